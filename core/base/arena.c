@@ -1,0 +1,90 @@
+#include "core/base/arena.h"
+
+#include "core/base/buf.h"
+
+#define BLOCK_SIZE ((size_t)64 * 1024)
+#define ALIGNMENT ((size_t)8)
+
+struct arena_block {
+    struct arena_block *next;
+    char bytes[];
+};
+
+static char *add_block(struct arena *arena, size_t size)
+{
+    struct arena_block *block = xmalloc(sizeof *block + size);
+
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        alloc_fail();
+    size = (MAX(size, 1) + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+    if (UNLIKELY(size > arena->room)) {
+        /* A large request gets its own block, so that the current one is not abandoned. */
+        if (size > BLOCK_SIZE / 8)
+            return add_block(arena, size);
+        arena->next = add_block(arena, BLOCK_SIZE);
+        arena->room = BLOCK_SIZE;
+    }
+    arena->next += size;
+    arena->room -= size;
+    return arena->next - size;
+}
+
+void *arena_zeroed(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes))
+        alloc_fail();
+    return memset(arena_alloc(arena, bytes), 0, bytes);
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_text(struct arena *arena, struct str slice)
+{
+    if (!slice.at)
+        return NULL;
+
+    char *copy = memcpy(arena_alloc(arena, slice.len + 1), slice.at, slice.len);
+
+    copy[slice.len] = '\0';
+    return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    struct buf text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+
+    char *copy = arena_text(arena, buf_str(&text));
+
+    buf_release(&text);
+    return copy;
+}
+
+void arena_release(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+
+        arena->blocks = block->next;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,51 @@
+#include "core/base/err.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A long path must not push the cause out of the message, so the context gives way first. */
+static void describe(struct err *err, const char *cause, const char *format, va_list arguments)
+{
+    struct err joined;
+    size_t cause_len = cause ? MIN(strlen(cause), sizeof joined.message * 3 / 4) : 0;
+
+    vsnprintf(joined.message, sizeof joined.message - cause_len - 2, format, arguments);
+    if (cause) {
+        size_t len = strlen(joined.message);
+
+        snprintf(joined.message + len, sizeof joined.message - len, ": %.*s", (int)cause_len,
+                 cause);
+    }
+    *err = joined;
+}
+
+void err_describe(struct err *err, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    describe(err, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void err_describe_errno(struct err *err, const char *format, ...)
+{
+    int saved = errno;
+    va_list arguments;
+
+    va_start(arguments, format);
+    describe(err, strerror(saved), format, arguments);
+    va_end(arguments);
+    errno = saved;
+}
+
+void err_add_context(struct err *err, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    describe(err, err->message, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,37 @@
+/* Small file-system operations whose errors name the path. */
+#ifndef CORE_BASE_FILE_H
+#define CORE_BASE_FILE_H
+
+#include "core/base/buf.h"
+#include "core/base/err.h"
+
+/* "directory/name", which the caller frees. */
+char *path_join(const char *directory, const char *name);
+/* The part after the last slash. */
+const char *path_base_name(const char *path);
+bool path_exists(const char *path);
+bool path_is_directory(const char *path);
+
+/* Appends the whole file. On failure errno still tells why. */
+int file_read(const char *path, struct buf *out, struct err *err);
+/* Writes all of `bytes`, through short writes and signals. On failure errno tells why. */
+int fd_write_all(int fd, const void *bytes, size_t len);
+
+/* Like `mkdir -p`. */
+int directory_make(const char *path, struct err *err);
+/* Like `rm -rf`: a missing path is no error, and links are not followed. */
+int tree_remove(const char *path, struct err *err);
+/* Moves the directory `staged` to `path`, in one step where the file system can exchange two
+ * names. Elsewhere the old directory is first renamed to ".NAME.replaced" beside it, which
+ * directory_recover() undoes if the process dies between the two renames. */
+int directory_publish(const char *staged, const char *path, struct err *err);
+/* Finishes or undoes every interrupted directory_publish() into `parent`. */
+int directory_recover(const char *parent, struct err *err);
+
+typedef VEC(char *) name_list;
+
+/* Appends the entries of a directory, without "." and "..", and sorts the list by bytes. */
+int directory_list(const char *path, name_list *names, struct err *err);
+void name_list_release(name_list *names);
+
+#endif

@@ -1,0 +1,56 @@
+#include "core/base/human.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "core/base/number.h"
+
+/* A list of units ends with one whose `next` is 0. */
+struct unit {
+    const char *suffix;
+    double next; /* how many of this unit make the following one */
+};
+
+static struct human scaled(int64_t value, const struct unit *first)
+{
+    struct human result = {"unknown"};
+    const struct unit *unit = first;
+    double amount = (double)value;
+
+    if (value == NO_VALUE)
+        return result;
+    for (; unit->next && fabs(amount) >= unit->next; unit++)
+        amount /= unit->next;
+
+    int places = unit == first || fabs(amount) >= 99.95 ? 0 : fabs(amount) >= 9.995 ? 1 : 2;
+    int len = snprintf(result.text, sizeof result.text, "%.*f", places, amount);
+
+    while (places && result.text[len - 1] == '0')
+        len--;
+    len -= result.text[len - 1] == '.';
+    snprintf(result.text + len, sizeof result.text - (size_t)len, "%s", unit->suffix);
+    return result;
+}
+
+struct human human_duration(int64_t ms)
+{
+    static const struct unit units[] = {{" ms", 1000}, {" s", 60}, {" min", 60}, {" h", 0}};
+
+    return scaled(ms, units);
+}
+
+struct human human_bytes(int64_t bytes)
+{
+    static const struct unit units[] = {{" B", 1024},   {" KiB", 1024}, {" MiB", 1024},
+                                        {" GiB", 1024}, {" TiB", 1024}, {" PiB", 0}};
+
+    return scaled(bytes, units);
+}
+
+struct human human_count(int64_t count)
+{
+    static const struct unit units[] = {
+        {"", 1e6}, {" million", 1000}, {" billion", 1000}, {" trillion", 0}};
+
+    return scaled(count, units);
+}

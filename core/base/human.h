@@ -1,0 +1,16 @@
+/* Quantities for people to read: "1.5 s", "3.2 GiB", "5.24 billion". The result is a value, so
+ * printf("%s", human_bytes(n).text) needs no buffer. NO_VALUE reads "unknown". */
+#ifndef CORE_BASE_HUMAN_H
+#define CORE_BASE_HUMAN_H
+
+#include <stdint.h>
+
+struct human {
+    char text[40];
+};
+
+struct human human_duration(int64_t ms);
+struct human human_bytes(int64_t bytes);
+struct human human_count(int64_t count);
+
+#endif

@@ -1,0 +1,18 @@
+/* A pool that keeps one terminated copy of each distinct text, so that equal texts are one
+ * pointer. Everything in it is clean UTF-8. Zeroed means empty. */
+#ifndef CORE_BASE_INTERN_H
+#define CORE_BASE_INTERN_H
+
+#include "core/base/arena.h"
+#include "core/base/map.h"
+
+struct intern_pool {
+    struct arena arena;
+    struct text_map texts;
+};
+
+/* Lasts until the pool is released. NULL for a slice that has no text. */
+const char *intern(struct intern_pool *pool, struct str text);
+void intern_release(struct intern_pool *pool);
+
+#endif

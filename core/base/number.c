@@ -1,0 +1,142 @@
+#include "core/base/number.h"
+
+#include <math.h>
+
+#define MAX_PLACES 18
+
+__extension__ typedef __int128 wide_int;
+
+static bool overflowed;
+
+int64_t number_saturate(bool positive)
+{
+    overflowed = true;
+    return positive ? INT64_MAX : -INT64_MAX;
+}
+
+bool number_take_overflow(void)
+{
+    bool seen = overflowed;
+
+    overflowed = false;
+    return seen;
+}
+
+int64_t number_round(double value)
+{
+    if (isnan(value))
+        return NO_VALUE;
+    return fabs(value) >= 0x1p63 ? number_saturate(value > 0) : llround(value);
+}
+
+static int64_t power_of_ten(int exponent)
+{
+    int64_t power = 1;
+
+    while (exponent-- > 0)
+        power *= 10;
+    return power;
+}
+
+static struct decimal scaled_ratio(int64_t numerator, int factor, int64_t denominator, int places)
+{
+    if (numerator == NO_VALUE || denominator == NO_VALUE || denominator == 0)
+        return NO_DECIMAL;
+
+    bool negative = (numerator < 0) != (denominator < 0);
+    wide_int divisor = llabs(denominator);
+
+    /* A quotient too large for its places gives them up before it gives up its magnitude. */
+    for (; places >= 0; places--) {
+        wide_int dividend = (wide_int)llabs(numerator) * factor * power_of_ten(places);
+        wide_int digits = (2 * dividend + divisor) / (2 * divisor);
+
+        if (digits <= INT64_MAX)
+            return (struct decimal){(int64_t)(negative ? -digits : digits), places};
+    }
+    return (struct decimal){number_saturate(!negative), 0};
+}
+
+struct decimal decimal_ratio(int64_t numerator, int64_t denominator, int places)
+{
+    return scaled_ratio(numerator, 1, denominator, places);
+}
+
+struct decimal decimal_percent(int64_t part, int64_t whole, int places)
+{
+    return scaled_ratio(part, 100, whole, places);
+}
+
+double decimal_to_double(struct decimal value)
+{
+    return value.digits == NO_VALUE ? NAN
+                                    : (double)value.digits / (double)power_of_ten(value.places);
+}
+
+bool decimal_parse(struct str text, struct decimal *value)
+{
+    const char *point = text.len ? memchr(text.at, '.', text.len) : NULL;
+    char digits[NUMBER_TEXT_MAX];
+
+    if (!point) {
+        value->places = 0;
+        return str_to_int(text, &value->digits);
+    }
+
+    size_t whole = (size_t)(point - text.at), places = text.len - whole - 1;
+
+    if (text.len > sizeof digits || !whole || !places || places > MAX_PLACES)
+        return false;
+    memcpy(digits, text.at, whole);
+    memcpy(digits + whole, point + 1, places);
+    value->places = (int)places;
+    return str_to_int((struct str){digits, text.len - 1}, &value->digits);
+}
+
+static char *format_unsigned(char *out, uint64_t value)
+{
+    int len = 1;
+
+    for (uint64_t limit = 10; len < 19 && value >= limit; limit *= 10)
+        len++;
+
+    char *at = out + len;
+
+    for (; value >= 100; value /= 100) {
+        unsigned pair = value % 100;
+
+        *--at = (char)('0' + pair % 10);
+        *--at = (char)('0' + pair / 10);
+    }
+    *--at = (char)('0' + value % 10);
+    if (value >= 10)
+        *--at = (char)('0' + value / 10);
+    return out + len;
+}
+
+char *int_format(char *out, int64_t value)
+{
+    if (value < 0)
+        *out++ = '-';
+    return format_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+char *decimal_format(char *out, struct decimal value)
+{
+    if (value.places == 0)
+        return int_format(out, value.digits);
+
+    uint64_t magnitude = value.digits < 0 ? -(uint64_t)value.digits : (uint64_t)value.digits;
+    uint64_t unit = (uint64_t)power_of_ten(value.places), fraction = magnitude % unit;
+
+    if (value.digits < 0)
+        *out++ = '-';
+    out = format_unsigned(out, magnitude / unit);
+    *out++ = '.';
+    do {
+        unit /= 10;
+        *out++ = (char)('0' + fraction / unit);
+        fraction %= unit;
+    } while (fraction);
+    return out;
+}

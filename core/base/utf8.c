@@ -1,0 +1,115 @@
+#include "core/base/utf8.h"
+
+#define INVALID UINT32_MAX
+
+/* Reads one character at `*at`. An invalid sequence is passed up to the byte that spoils it. */
+static uint32_t next_code_point(struct str text, size_t *at)
+{
+    const unsigned char *bytes = (const unsigned char *)text.at;
+    unsigned lead = bytes[(*at)++];
+
+    if (lead < 0x80)
+        return lead ? lead : INVALID;
+    if (lead < 0xC2 || lead > 0xF4)
+        return INVALID;
+
+    int missing = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
+    uint32_t code_point = lead & (0x3FU >> missing);
+    /* The second byte's range rules out overlong forms, surrogates and values past U+10FFFF. */
+    unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+
+    for (; missing; missing--, low = 0x80, high = 0xBF) {
+        if (*at == text.len || bytes[*at] < low || bytes[*at] > high)
+            return INVALID;
+        code_point = code_point << 6 | (bytes[(*at)++] & 0x3FU);
+    }
+    return code_point;
+}
+
+/* The length of a prefix that is plain ASCII, found a word at a time. */
+static size_t ascii_words(struct str text)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    size_t at = 0;
+
+    for (uint64_t word; at + sizeof word <= text.len; at += sizeof word) {
+        memcpy(&word, text.at + at, sizeof word);
+        if ((word | (word - ones)) & ones * 0x80)
+            break;
+    }
+    return at;
+}
+
+bool utf8_is_clean(struct str text)
+{
+    for (size_t at = ascii_words(text); at < text.len;)
+        if (next_code_point(text, &at) == INVALID)
+            return false;
+    return true;
+}
+
+void utf8_add_clean(struct buf *out, struct str text)
+{
+    size_t copied = 0;
+
+    for (size_t at = ascii_words(text); at < text.len;) {
+        size_t start = at;
+
+        if (next_code_point(text, &at) == INVALID) {
+            buf_add(out, text.at + copied, start - copied);
+            utf8_add_code_point(out, REPLACEMENT_CHARACTER);
+            copied = at;
+        }
+    }
+    if (copied < text.len)
+        buf_add(out, text.at + copied, text.len - copied);
+}
+
+void utf8_add_code_point(struct buf *out, uint32_t code_point)
+{
+    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+
+    if (!code_point || (code_point >= 0xD800 && code_point <= 0xDFFF) || code_point > 0x10FFFF)
+        code_point = REPLACEMENT_CHARACTER;
+
+    int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+
+    buf_add_char(out, (char)(leads[more] | code_point >> 6 * more));
+    while (more--)
+        buf_add_char(out, (char)(0x80 | (code_point >> 6 * more & 0x3F)));
+}
+
+struct str utf8_prefix(struct str text, size_t max_characters)
+{
+    size_t at = 0;
+
+    if (text.len <= max_characters)
+        return text;
+    for (; at < text.len && max_characters; max_characters--)
+        next_code_point(text, &at);
+    return (struct str){text.at, at};
+}
+
+static bool is_wide(uint32_t code_point)
+{
+    static const uint32_t ranges[][2] = {
+        {0x1100, 0x115F}, {0x2E80, 0xA4CF},   {0xAC00, 0xD7A3},
+        {0xF900, 0xFAFF}, {0xFE30, 0xFE6F},   {0xFF00, 0xFF60},
+        {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(ranges) && code_point >= ranges[i][0]; i++)
+        if (code_point <= ranges[i][1])
+            return true;
+    return false;
+}
+
+size_t utf8_width(struct str text)
+{
+    size_t at = ascii_words(text), width = at;
+
+    while (at < text.len)
+        width += 1 + is_wide(next_code_point(text, &at));
+    return width;
+}
