@@ -1,0 +1,22 @@
+/* A row as a JSON object, keyed by column name, with null for an absent cell. */
+#ifndef CORE_TABLE_ROW_JSON_H
+#define CORE_TABLE_ROW_JSON_H
+
+#include <jansson.h>
+
+#include "core/base/err.h"
+#include "core/base/intern.h"
+#include "core/table/table.h"
+
+/* Makes jansson allocate with xmalloc, so that building a value never fails. Call it once. */
+void json_use_checked_allocation(void);
+/* Appends `value` as text. `flags` are those of json_dumps. */
+void json_add_to_buf(struct buf *out, const json_t *value, size_t flags);
+
+/* A new reference. Decimals become strings, which keeps them exact. */
+json_t *row_to_json(const struct table_def *table, const void *row);
+/* Texts go into `texts`. A missing key is an absent cell, and an unknown key is ignored. */
+int row_from_json(const struct table_def *table, const json_t *object, struct intern_pool *texts,
+                  void *row, struct err *err);
+
+#endif

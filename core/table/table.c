@@ -1,0 +1,63 @@
+#include "core/table/table.h"
+
+bool cell_is_absent(const struct column *column, const void *cell)
+{
+    switch (column->type) {
+    case COLUMN_TEXT:
+        return !*(const char *const *)cell;
+    case COLUMN_DECIMAL:
+        return ((const struct decimal *)cell)->digits == NO_VALUE;
+    default:
+        return *(const int64_t *)cell == NO_VALUE;
+    }
+}
+
+void cell_format(struct buf *out, const struct column *column, const void *cell)
+{
+    if (cell_is_absent(column, cell))
+        return;
+    switch (column->type) {
+    case COLUMN_INT:
+        buf_add_int(out, *(const int64_t *)cell);
+        break;
+    case COLUMN_BOOL:
+        buf_add_text(out, *(const int64_t *)cell ? "true" : "false");
+        break;
+    case COLUMN_DECIMAL: {
+        char *start = buf_reserve(out, NUMBER_TEXT_MAX);
+
+        out->len += (size_t)(decimal_format(start, *(const struct decimal *)cell) - start);
+        break;
+    }
+    case COLUMN_TEXT:
+        buf_add_text(out, *(const char *const *)cell);
+        break;
+    }
+}
+
+bool cell_parse(const struct column *column, struct str text, void *cell)
+{
+    switch (column->type) {
+    case COLUMN_INT:
+        *(int64_t *)cell = NO_VALUE;
+        return !text.len || str_to_int(text, cell);
+    case COLUMN_BOOL:
+        *(int64_t *)cell = text.len ? str_is(text, "true") : NO_VALUE;
+        return !text.len || str_is(text, "true") || str_is(text, "false");
+    case COLUMN_DECIMAL:
+        *(struct decimal *)cell = NO_DECIMAL;
+        return !text.len || decimal_parse(text, cell);
+    case COLUMN_TEXT:
+        *(const char **)cell = text.at;
+        return true;
+    }
+    return false;
+}
+
+void table_clear_row(const struct table_def *table, void *row)
+{
+    char *cell = row;
+
+    for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++]))
+        cell_parse(&table->columns[i], (struct str){0}, cell);
+}
