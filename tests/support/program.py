@@ -1,0 +1,54 @@
+"""Runs the built program and reads what it wrote."""
+
+import csv
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+LOGS = ROOT / "fixtures/logs"
+PROGRAM = Path(os.environ.get("SPARKPROF", ROOT / "build/sparkprof"))
+csv.field_size_limit(sys.maxsize)
+
+
+def read_table(path):
+    """The rows as dictionaries; none if there is no file."""
+    if not path.exists():
+        return []
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, strict=True))
+
+
+def read_tree(root):
+    """Every file below ROOT, as {relative path: bytes}."""
+    return {str(p.relative_to(root)): p.read_bytes() for p in root.rglob("*") if p.is_file()}
+
+
+@dataclass
+class Run:
+    code: int
+    stdout: str
+    stderr: str
+    root: Path  # OUT/rapids_4_spark_profile
+
+    def table(self, name):
+        """NAME is like "app-1/stages" or "profiling_status"."""
+        return read_table(self.root / f"{name}.csv")
+
+    def row(self, table, **where):
+        """The one row whose cells have these values."""
+        rows = [r for r in self.table(table) if all(r[k] == str(v) for k, v in where.items())]
+        assert len(rows) == 1, f"{len(rows)} rows of {table} match {where}"
+        return rows[0]
+
+
+def run(out, *args, expect=0, command=None, timeout=120, **popen):
+    """`sparkprof [COMMAND] -o OUT ARGS...`, which must exit with EXPECT unless that is None."""
+    words = [PROGRAM, *([command] if command else []), "-o", out, *args]
+    done = subprocess.run([str(w) for w in words], capture_output=True, timeout=timeout, **popen)
+    stdout, stderr = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
+    assert "Sanitizer" not in stderr and "runtime error:" not in stderr, stderr
+    assert expect in (None, done.returncode), f"exit {done.returncode}: {stderr}"
+    return Run(done.returncode, stdout, stderr, Path(out) / "rapids_4_spark_profile")
