@@ -1,0 +1,27 @@
+/* Every table that an application's folder can hold, in the order of profile.log. */
+#ifndef CORE_FOLDER_CATALOG_H
+#define CORE_FOLDER_CATALOG_H
+
+#include "core/views/profile.h"
+
+enum report_section {
+    SECTION_NONE, /* the table is only a CSV file */
+    SECTION_INFORMATION,
+    SECTION_ANALYSIS,
+    SECTION_HEALTH,
+};
+
+struct catalog_entry {
+    const struct view *view;
+    enum report_section section;
+    bool is_properties; /* propertyName,propertyValue: pivoted in combined reports */
+    bool (*is_enabled)(const struct profile_options *options); /* NULL: always */
+};
+
+extern const struct catalog_entry catalog[];
+extern const size_t catalog_len;
+
+/* "### A. Information Collected ###" and so on. */
+const char *report_section_heading(enum report_section section);
+
+#endif

@@ -1,0 +1,28 @@
+/* The lines of an event log: its parts in order, decompressed, streamed. */
+#ifndef CORE_INPUT_LINES_H
+#define CORE_INPUT_LINES_H
+
+#include "core/input/log.h"
+#include "core/json/padding.h"
+
+struct line_reader;
+
+/* `log` must outlive the reader. With `read_ahead`, a log that proves long is decompressed on a
+ * second thread. */
+struct line_reader *line_reader_new(const struct log *log, bool read_ahead);
+
+/* 1 with the next line, 0 at the end, -1 on an error that names the part and the cause.
+ *
+ * A line has no byte-order mark and no '\n' (a '\r' may remain), and may be empty. It lasts until
+ * the next call. line->at[line->len] is '\n', and LINE_PADDING readable bytes follow that. */
+int line_reader_next(struct line_reader *reader, struct str *line, struct err *err);
+
+/* After the end: whether a part's stream stopped inside a block or frame. */
+bool line_reader_was_cut(const struct line_reader *reader);
+/* Stored bytes taken so far, for progress. */
+int64_t line_reader_consumed(const struct line_reader *reader);
+
+/* May be called before the end, and with NULL. */
+void line_reader_free(struct line_reader *reader);
+
+#endif

@@ -1,0 +1,40 @@
+/* One event log as discovery found it: where its parts are, in reading order. */
+#ifndef CORE_INPUT_LOG_H
+#define CORE_INPUT_LOG_H
+
+#include "core/base/buf.h"
+#include "core/base/err.h"
+
+struct log_part {
+    char *address;    /* a path, a URL, or "-" for standard input */
+    char *zip_entry;  /* the entry within the zip at `address`, or NULL */
+    int64_t size;     /* stored bytes; 0 if unknown */
+    int64_t mtime_ns; /* 0 if unknown */
+    char *etag;       /* or NULL */
+};
+
+/* Zeroed means empty. It owns its texts. */
+struct log {
+    /* Its name in the tables: "file:/absolute/path" or a URL. Clean UTF-8, without credentials. */
+    char *address;
+    VEC(struct log_part) parts;
+    bool named;    /* by the user, rather than found by a directory search */
+    char *remark;  /* what the listing shows to be lacking (a missing part, compaction), or NULL */
+    char *problem; /* why it cannot be read at all, or NULL; it then has no parts */
+};
+
+typedef VEC(struct log) log_list;
+
+int64_t log_size(const struct log *log);
+int64_t log_mtime_ns(const struct log *log);
+/* Changes whenever a part's name, size, time or ETag does. 0 if that cannot be known. */
+uint64_t log_fingerprint(const struct log *log);
+
+/* To hand a log to a worker. The encoding is one line, without its end. */
+void log_encode(const struct log *log, struct buf *out);
+int log_decode(struct str text, struct log *log, struct err *err);
+
+void log_release(struct log *log);
+void log_list_release(log_list *logs);
+
+#endif

@@ -1,0 +1,71 @@
+/* Accumulators: the values that tasks, stages and the driver report under an id. */
+#ifndef CORE_MODEL_ACCUMULATOR_H
+#define CORE_MODEL_ACCUMULATOR_H
+
+#include "core/base/number.h"
+#include "core/model/series.h"
+
+struct app;
+struct stage;
+
+/* Once an accumulator has reported a fraction, all its values are kept with this many places. */
+#define ACCUMULATOR_PLACES 6
+
+struct accumulator {
+    int64_t id;
+    const char *name;                 /* in today's spelling; "N/A" if it has none */
+    struct stage_accumulator *stages; /* linked by `next_stage` */
+    int places;                       /* 0 or ACCUMULATOR_PLACES */
+    bool combines_by_max;             /* its total is its maximum */
+    /* After app_finish: the statistics over all its stages. */
+    const struct stats *overall;
+};
+
+/* One accumulator within one stage, all attempts together. */
+struct stage_accumulator {
+    int64_t id; /* the accumulator's, kept here for the decoder's guess */
+    struct accumulator *accumulator;
+    struct stage *stage;
+    struct stage_accumulator *next_stage;
+    struct stage_accumulator *likely_next; /* the one that followed it in the last task */
+    int64_t closing_value;                 /* the stage's own figure, or NO_VALUE */
+    union {
+        struct series updates; /* until app_finish */
+        struct stats stats;    /* after it */
+    };
+};
+
+/* A value that the driver set: broadcast, file-listing and write-commit figures. */
+struct driver_update {
+    int64_t sql_id;
+    int64_t value;
+    struct driver_update *next; /* an earlier one for the same accumulator */
+};
+
+/* NULL if no task or stage reported it. */
+const struct accumulator *accumulator_find(const struct app *app, int64_t id);
+const struct stage_accumulator *accumulator_in_stage(const struct accumulator *accumulator,
+                                                     const struct stage *stage);
+
+static inline struct decimal accumulator_decimal(const struct accumulator *accumulator,
+                                                 int64_t value)
+{
+    return (struct decimal){value, accumulator->places};
+}
+
+/* Today's name for a metric that older releases spelled differently. `name` is interned. */
+const char *metric_current_name(struct app *app, const char *name);
+
+/* For the decoders. stage_accumulator_add takes an interned name, or NULL. */
+struct stage_accumulator *stage_accumulator_find(const struct app *app, const struct stage *stage,
+                                                 int64_t id);
+struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *stage, int64_t id,
+                                                const char *name);
+/* `value` in the accumulator's own scale, which it first widens if `value` has a fraction. */
+int64_t accumulator_scale(struct app *app, struct accumulator *accumulator, struct decimal value);
+void driver_update_add(struct app *app, int64_t sql_id, int64_t accumulator_id, int64_t value);
+
+/* Turns every series into its statistics. Part of app_finish. */
+void accumulators_finish(struct app *app);
+
+#endif

@@ -1,0 +1,160 @@
+/* The model of one application attempt, as its event log tells it.
+ *
+ * The decoders fill it in the log's order, in which anything may be missing or come late;
+ * app_finish() then sorts and links it, after which it is read-only. Times are epoch ms. An integer
+ * that the log did not give is NO_VALUE, and such a text is NULL. Texts are interned: clean UTF-8,
+ * and equal only if they are the same pointer. Everything lives until app_release(). */
+#ifndef CORE_MODEL_APP_H
+#define CORE_MODEL_APP_H
+
+#include "core/base/intern.h"
+#include "core/base/number.h"
+#include "core/model/accumulator.h"
+#include "core/model/plan.h"
+#include "core/model/properties.h"
+#include "core/model/task.h"
+
+#define DRIVER_EXECUTOR_ID "driver"
+
+struct executor {
+    const char *id;
+    const char *host;
+    size_t index;   /* in app.executors */
+    bool announced; /* false if only tasks or metrics name it, like a cluster's driver */
+    int64_t cores;  /* 0 if unknown */
+    int64_t resource_profile_id;
+    int64_t added_ms;
+    int64_t removed_ms;
+    const char *removed_reason;
+    int64_t max_memory_bytes, max_on_heap_bytes, max_off_heap_bytes; /* for storage */
+    int64_t peak_heap_bytes; /* the largest JVMHeapMemory above 0 that it reported */
+};
+
+struct removed_block_manager {
+    const char *executor_id;
+    int64_t time_ms;
+};
+
+struct resource_profile {
+    int64_t id;
+    int64_t memory_mib, off_heap_mib, gpus; /* per executor; 0 if not requested */
+    struct decimal task_cpus, task_gpus;
+};
+
+struct stage_attempt {
+    struct stage *stage;
+    struct stage_attempt *next; /* the stage's next higher attempt */
+    int64_t number;
+    bool announced; /* false if only its tasks are in the log */
+    const char *name;
+    const char *task_type;
+    const char *failure_reason;
+    int64_t planned_tasks;
+    int64_t submitted_ms, completed_ms;
+    int64_t first_launch_ms, last_finish_ms;
+    int64_t resubmitted_tasks; /* finished tasks whose output was lost; not in `totals` again */
+    struct task_totals totals;
+    struct packed tasks; /* see task_reader */
+    int64_t last_task_id, last_launch_ms;
+};
+
+/* A stage that was submitted or ran a task. One that a job listed but skipped has no entry. */
+struct stage {
+    int64_t id;
+    struct stage_attempt *attempts; /* ascending; never empty */
+    const int64_t *parent_ids;      /* ascending */
+    size_t nparents;
+    const struct job *job; /* after app_finish: the first job that lists it, or NULL */
+    VEC(struct stage_accumulator *) accumulators; /* by id, after app_finish */
+    struct stage_accumulator *likely_first;
+};
+
+struct job {
+    int64_t id;
+    int64_t sql_id;
+    const int64_t *stage_ids; /* ascending; skipped stages too */
+    size_t nstages;
+    int64_t start_ms, end_ms;
+    bool started;               /* false if only its end is in the log */
+    const char *result;         /* JobSucceeded or JobFailed; NULL while it runs */
+    const char *failure_reason; /* the exception's message */
+};
+
+/* A SQL execution. */
+struct query {
+    int64_t id, root_id;
+    bool started; /* false if only a plan update or a job names it */
+    const char *description;
+    const char *error; /* Spark 3.4+ only; older logs tell of failure through the jobs */
+    int64_t start_ms, end_ms;
+    const struct tree_node *initial_plan; /* NULL if the log has no plan */
+    struct plan plan;                     /* the last version; it may have no nodes */
+    void *plan_memory;
+    VEC(struct plan_scan) scans; /* of every version, oldest first */
+    char *plan_text; /* the last physicalPlanDescription, if app.wants_plan_text says so */
+    VEC(const struct job *) jobs; /* after app_finish, by id */
+};
+
+enum spark_runtime { RUNTIME_SPARK, RUNTIME_RAPIDS, RUNTIME_PHOTON, RUNTIME_AURON };
+
+struct app {
+    struct arena arena;
+    struct intern_pool texts;
+
+    /* Set before decoding, or NULL. Plan texts are large and few outputs need them, so each is
+     * offered here (still JSON-escaped) once the query has its new plan, and kept only on true. */
+    bool (*wants_plan_text)(const void *context, struct app *app, struct query *query,
+                            struct str text);
+    const void *plan_text_context;
+
+    bool started; /* the log has the application's start; `id`, `name` and `user` are then set */
+    const char *id, *name, *user;
+    int64_t attempt;           /* from 1 */
+    const char *spark_version; /* on Databricks, the runtime's name */
+    enum spark_runtime runtime;
+    bool gpu_plugin;
+    int64_t start_ms;
+    bool ended;            /* the log has the application's end */
+    int64_t end_ms;        /* if not `ended`: the last job's or query's end, if there is one */
+    int64_t last_event_ms; /* after app_finish: the latest time anywhere in the model */
+    int64_t exit_code;
+    bool streaming;
+    const char *rapids_build_info; /* the plugin's event, as JSON text */
+
+    struct properties spark_properties;  /* with the settings that queries changed */
+    struct properties system_properties; /* only the few that the tables show */
+    VEC(const char *) class_path_jars;   /* the RAPIDS and cuDF jars among the entries */
+
+    VEC(struct executor *) executors;   /* in order of first mention */
+    int64_t peak_executors, peak_hosts; /* the most that were up at once */
+    VEC(struct removed_block_manager) removed_block_managers;
+    VEC(struct resource_profile) resource_profiles;
+    VEC(struct job *) jobs; /* these three by id, after app_finish */
+    VEC(struct stage *) stages;
+    VEC(struct query *) queries;
+    VEC(struct accumulator *) accumulators;
+    VEC(struct task_failure) task_failures;
+
+    struct text_map executors_by_id, current_metric_names;
+    struct id_map jobs_by_id, stages_by_id, queries_by_id, accumulators_by_id;
+    struct id_map stage_accumulators_by_key, driver_updates_by_id;
+};
+
+void app_init(struct app *app);
+void app_finish(struct app *app);
+void app_release(struct app *app);
+
+/* NULL if there is none. */
+const struct stage *app_find_stage(const struct app *app, int64_t id);
+const struct query *app_find_query(const struct app *app, int64_t id);
+
+/* For the decoders: these find the entry, or make it. */
+struct executor *app_executor(struct app *app, struct str id);
+struct job *app_job(struct app *app, int64_t id);
+struct query *app_query(struct app *app, int64_t id);
+struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64_t number);
+
+/* Cores times lifetime, summed over the executors; one without an end lives until `until_ms`. */
+int64_t app_core_ms(const struct app *app, int64_t until_ms);
+
+#endif

@@ -1,0 +1,28 @@
+/* What every view, detector and picture of one application is made from. */
+#ifndef CORE_VIEWS_PROFILE_H
+#define CORE_VIEWS_PROFILE_H
+
+#include "core/model/app.h"
+#include "core/views/facts.h"
+#include "core/views/options.h"
+
+struct profile {
+    const struct app *app; /* finished */
+    const struct facts *facts;
+    const struct findings *findings;
+    const struct profile_options *options;
+    const char *log_address;
+};
+
+/* One table of an application's folder, and the function that fills it. */
+struct view {
+    const struct table_def *table;
+    void (*add_rows)(const struct profile *profile, struct table_writer *out);
+};
+
+/* Defines `struct view NAME_view` from the function NAME_rows, and its table NAME_table. */
+#define VIEW_DEFINE(view_name, row, COLUMNS, ...) \
+    TABLE_DEFINE(view_name##_table, row, COLUMNS, __VA_ARGS__); \
+    const struct view view_name##_view = {&view_name##_table, view_name##_rows}
+
+#endif

@@ -1,0 +1,18 @@
+/* From what the user typed to a list of logs. */
+#ifndef SCHEDULER_DISCOVER_H
+#define SCHEDULER_DISCOVER_H
+
+#include "core/input/log.h"
+
+struct discovery {
+    bool recursive;
+    const char *skip_directory; /* the run's own output, which is never searched; or NULL */
+};
+
+/* Appends the logs of each input in turn, sorted by address within an input; a log that is reached
+ * twice is listed once. It cannot fail: an input that cannot be listed, or that holds nothing,
+ * becomes a log with a `problem`. */
+void discover_logs(const struct discovery *how, char *const *inputs, size_t ninputs,
+                   log_list *logs);
+
+#endif

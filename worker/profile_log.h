@@ -1,0 +1,32 @@
+/* A worker's job for one log: read it, build the model, and fill a staging folder. */
+#ifndef WORKER_PROFILE_LOG_H
+#define WORKER_PROFILE_LOG_H
+
+#include "core/folder/summary.h"
+#include "core/input/log.h"
+#include "core/views/options.h"
+
+enum log_outcome {
+    LOG_PROFILED,
+    LOG_NOT_AN_EVENT_LOG,
+    LOG_STARTED_TOO_EARLY, /* left out by `started_since_ms`, after reading only its head */
+    LOG_UNREADABLE,        /* the log is at fault */
+    LOG_UNWRITABLE,        /* the output is at fault */
+};
+
+struct log_job {
+    const struct log *log;
+    const struct profile_options *options;
+    const char *staging_folder; /* made here, and only if there is something to write */
+    int64_t started_since_ms;   /* or NO_VALUE */
+    /* Called now and then with the stored bytes read so far. May be NULL. */
+    void (*on_progress)(void *context, int64_t consumed_bytes);
+    void *progress_context;
+};
+
+/* LOG_PROFILED fills `summary`, with its texts in `texts`. Any other outcome gives its reason in
+ * `err`, and may leave a partial staging folder for the caller to remove. */
+enum log_outcome profile_log(const struct log_job *job, struct intern_pool *texts,
+                             struct summary *summary, struct err *err);
+
+#endif
