@@ -1,0 +1,20 @@
+/* The stages in which a GPU application ran out of memory. */
+#ifndef CORE_VIEWS_OOM_SIGNALS_H
+#define CORE_VIEWS_OOM_SIGNALS_H
+
+#include "core/views/profile.h"
+
+/* Whether a failure's message, which may be NULL, names one of the plugin's GPU memory errors. */
+bool is_gpu_oom(const char *message);
+
+/* Counts of stages. Both are 0 without the RAPIDS plugin. */
+struct oom_signals {
+    int64_t scan_stages_with_gpu_oom;
+    int64_t shuffle_stages_with_container_oom; /* YARN killed the container of a GPU shuffle */
+};
+
+struct oom_signals oom_signals_of(const struct app *app);
+
+extern const struct view recommendation_signals_view;
+
+#endif
