@@ -9,6 +9,11 @@
 
 struct app;
 
+/* The values of `status` and `outcome`. */
+#define FACT_SUCCEEDED "succeeded"
+#define FACT_FAILED "failed"
+#define FACT_UNFINISHED "unfinished"
+
 /* clang-format off */
 #define WORK_COLUMNS(X) \
     X(INT, tasks, "tasks", "count", "Tasks that ended, failed and killed ones included") \
@@ -26,7 +31,8 @@ struct app;
     X(INT, shuffle_write_bytes, "shuffleWriteBytes", "bytes", "Shuffle data written") \
     X(INT, shuffle_write_rows, "shuffleWriteRows", "count", "Shuffle records written") \
     X(INT, memory_spill_bytes, "memorySpillBytes", "bytes", "Spilled data, at its size in memory") \
-    X(INT, disk_spill_bytes, "diskSpillBytes", "bytes", "Spilled data, at its size on disk")
+    X(INT, disk_spill_bytes, "diskSpillBytes", "bytes", "Spilled data, at its size on disk") \
+    X(INT, wasted_time_ms, "wastedTimeMs", "ms", "Time of failed tasks and of work that had to be done again")
 
 /* Not a file of its own: it is part of the folder's summary, and of fleet_summary.csv. */
 #define APP_FACT_COLUMNS(X) \
@@ -74,7 +80,7 @@ struct app;
     X(INT, start_ms, "startTime", "epoch ms", "When it was submitted") \
     X(INT, duration_ms, "durationMs", "ms", "From submission to completion") \
     X(INT, wait_ms, "waitMs", "ms", "From submission to the launch of its first task") \
-    X(INT, slots, "slots", "count", "Tasks that the executors of that time could run at once") \
+    X(INT, slots, "slots", "count", "Tasks that the executors could run at once, averaged over its time") \
     WORK_COLUMNS(X) \
     X(INT, task_ms_min, "taskMsMin", "ms", "Shortest successful task") \
     X(INT, task_ms_median, "taskMsMedian", "ms", "Median successful task") \
@@ -85,7 +91,19 @@ struct app;
     X(INT, read_rows_max, "readRowsMax", "count", "Largest of the same") \
     X(INT, read_bytes_median, "readBytesMedian", "bytes", "Median of a task's input and shuffle bytes") \
     X(INT, read_bytes_p95, "readBytesP95", "bytes", "95th percentile of the same") \
-    X(INT, read_bytes_max, "readBytesMax", "bytes", "Largest of the same")
+    X(INT, read_bytes_max, "readBytesMax", "bytes", "Largest of the same") \
+    X(INT, succeeded_tasks, "succeededTasks", "count", "Tasks that succeeded") \
+    X(INT, repeated_tasks, "repeatedTasks", "count", "Tasks that made an output again after it was lost") \
+    X(INT, active_ms, "activeMs", "ms", "From the launch of its first task to the end of its last") \
+    X(INT, longest_id, "longestTaskId", "id", "Its longest successful task") \
+    X(TEXT, longest_host, "longestTaskHost", "text", "Where that task ran") \
+    X(INT, longest_rows, "longestTaskRows", "count", "Input and shuffle rows of that task") \
+    X(INT, longest_bytes, "longestTaskBytes", "bytes", "Input and shuffle bytes of that task") \
+    X(INT, longest_gc_ms, "longestTaskGcMs", "ms", "Garbage collection while that task ran") \
+    X(BOOL, longest_was_first, "longestTaskWasFirst", "flag", "It began before its executor had ended a task of the stage") \
+    X(TEXT, slow_host, "slowHost", "text", "The host that lost the most time against the others") \
+    X(INT, slow_host_ms, "slowHostMs", "ms", "Its task time beyond what the others needed for like tasks") \
+    X(DECIMAL, slow_host_ratio, "slowHostRatio", "ratio", "Its task time over the others' for like tasks")
 
 #define OPERATOR_FACT_COLUMNS(X) \
     X(INT, sql_id, "sqlID", "id", "SQL execution") \
@@ -98,7 +116,8 @@ struct app;
     X(INT, rows_out, "rowsOut", "count", "Rows that it put out") \
     X(INT, time_ms, "timeMs", "ms", "Its time, summed over tasks") \
     X(BOOL, time_shared, "timeShared", "flag", "The time is a whole codegen cluster's") \
-    X(INT, spill_bytes, "spillBytes", "bytes", "Data that it spilled")
+    X(INT, spill_bytes, "spillBytes", "bytes", "Data that it spilled") \
+    X(TEXT, shape, "shape", "hash", "Its description, with ids, literals and paths masked")
 
 #define HOST_FACT_COLUMNS(X) \
     X(TEXT, name, "host", "text", "Host name") \
@@ -106,7 +125,29 @@ struct app;
     X(INT, tasks, "tasks", "count", "Tasks that ended on it") \
     X(INT, failed_tasks, "failedTasks", "count", "Tasks that failed on it") \
     X(INT, task_time_ms, "taskTimeMs", "ms", "Sum of its tasks' durations") \
-    X(DECIMAL, slowness, "slowness", "ratio", "Its task time over the other hosts' on the same stages")
+    X(DECIMAL, slowness, "slowness", "ratio", "Its task time over the other hosts' on the same stages") \
+    X(INT, compared_tasks, "comparedTasks", "count", "Its tasks that had like tasks on other hosts") \
+    X(INT, excess_ms, "excessMs", "ms", "Their time beyond what the others needed; negative if less")
+
+#define TASK_FACT_COLUMNS(X) \
+    X(INT, id, "taskId", "id", "Task") \
+    X(INT, stage_id, "stageId", "id", "Its stage") \
+    X(INT, stage_attempt, "stageAttemptId", "id", "Stage attempt, from 0") \
+    X(INT, sql_id, "sqlID", "id", "The stage's SQL execution") \
+    X(INT, index, "index", "id", "Its place in the stage attempt") \
+    X(INT, attempt, "attempt", "id", "Which try it was, from 0") \
+    X(TEXT, executor_id, "executorId", "id", "The executor that ran it") \
+    X(TEXT, host, "host", "text", "That executor's host") \
+    X(INT, launch_ms, "launchTime", "epoch ms", "When it was launched") \
+    X(INT, duration_ms, "durationMs", "ms", "From launch to finish") \
+    X(INT, read_rows, "readRows", "count", "Input and shuffle rows read") \
+    X(INT, read_bytes, "readBytes", "bytes", "Input and shuffle bytes read") \
+    X(INT, written_rows, "writtenRows", "count", "Output and shuffle rows written") \
+    X(INT, written_bytes, "writtenBytes", "bytes", "Output and shuffle bytes written") \
+    X(INT, memory_spill_bytes, "memorySpillBytes", "bytes", "Spilled data, at its size in memory") \
+    X(INT, disk_spill_bytes, "diskSpillBytes", "bytes", "Spilled data, at its size on disk") \
+    X(INT, gc_time_ms, "gcTimeMs", "ms", "Garbage collection while it ran") \
+    X(TEXT, end_reason, "endReason", "text", "Success, or Spark's name for the failure")
 /* clang-format on */
 
 TABLE_ROW(app_fact, APP_FACT_COLUMNS);
@@ -114,9 +155,10 @@ TABLE_ROW(query_fact, QUERY_FACT_COLUMNS);
 TABLE_ROW(stage_fact, STAGE_FACT_COLUMNS);
 TABLE_ROW(operator_fact, OPERATOR_FACT_COLUMNS);
 TABLE_ROW(host_fact, HOST_FACT_COLUMNS);
+TABLE_ROW(task_fact, TASK_FACT_COLUMNS);
 
 extern const struct table_def app_fact_table, queries_table, stages_table, operators_table,
-    hosts_table;
+    hosts_table, slowest_tasks_table;
 
 /* Zeroed means empty. Texts belong to `texts`, or to the model that the facts were built from. */
 struct facts {
@@ -125,11 +167,16 @@ struct facts {
     VEC(struct stage_fact) stages;       /* by id, then attempt */
     VEC(struct operator_fact) operators; /* by query, then node */
     VEC(struct host_fact) hosts;         /* by name */
+    VEC(struct task_fact) slowest_tasks; /* the longest first, then by id */
     struct intern_pool texts;
 };
 
 /* `app` must be finished, and must outlive the facts. */
 void facts_build(struct facts *facts, const struct app *app);
 void facts_release(struct facts *facts);
+
+/* NULL if there is none. A stage's further attempts follow the one that is returned. */
+const struct query_fact *facts_find_query(const struct facts *facts, int64_t id);
+const struct stage_fact *facts_find_stage(const struct facts *facts, int64_t id);
 
 #endif
