@@ -1,0 +1,186 @@
+#include "core/advice/detect.h"
+
+#include <math.h>
+
+#include "core/advice/thresholds.h"
+
+/* A speculative copy can outlive its stage. */
+static double busy_ms(const struct stage_fact *stage)
+{
+    return amount(least_present(stage->active_ms, stage->duration_ms));
+}
+
+struct symptom share_of_stage(const struct stage_fact *stage, double slot_ms)
+{
+    double task_ms = amount(stage->task_time_ms);
+
+    slot_ms = fmin(fmax(slot_ms, 0), task_ms);
+    /* A stage that waits for slots is busy for longer than its tasks take. */
+    return (struct symptom){
+        .wall_ms = number_round(fmin(slot_ms, busy_ms(stage) * slot_ms / fmax(task_ms, 1))),
+        .slot_ms = number_round(slot_ms),
+    };
+}
+
+int64_t typical_of(const struct stage_fact *stage, int64_t median, int64_t max)
+{
+    return number_round(stage->succeeded_tasks == 2 ? fmax(2 * amount(median) - amount(max), 0)
+                                                    : amount(median));
+}
+
+static bool stands_out(int64_t read, int64_t typical, int64_t at_least)
+{
+    return read >= at_least && amount(read) >= SKEW_DATA_RATIO * amount(typical);
+}
+
+bool skew_is_in_data(const struct stage_fact *stage)
+{
+    return stands_out(stage->longest_rows,
+                      typical_of(stage, stage->read_rows_median, stage->read_rows_max),
+                      SKEW_DATA_FLOOR_ROWS) ||
+           stands_out(stage->longest_bytes,
+                      typical_of(stage, stage->read_bytes_median, stage->read_bytes_max),
+                      SKEW_DATA_FLOOR_BYTES);
+}
+
+static bool longest_task_stands_out(const struct stage_fact *stage)
+{
+    double typical_ms = amount(typical_of(stage, stage->task_ms_median, stage->task_ms_max));
+    double longest_ms = amount(stage->task_ms_max);
+
+    if (skew_is_in_data(stage))
+        return longest_ms >= SKEW_TIME_RATIO * typical_ms &&
+               longest_ms - typical_ms >= SKEW_FLOOR_MS;
+    longest_ms -= amount(stage->longest_gc_ms);
+    return longest_ms >= STRAGGLER_TIME_RATIO * typical_ms &&
+           longest_ms - typical_ms >=
+               (stage->longest_was_first == 0 ? STRAGGLER_FLOOR_MS : STRAGGLER_FIRST_TASK_FLOOR_MS);
+}
+
+struct symptom detect_skew(const struct stage_fact *stage)
+{
+    if (stage->succeeded_tasks < 2)
+        return (struct symptom){0};
+
+    double tasks = amount(stage->succeeded_tasks);
+    double slots = stage->slots > 0 ? fmin(amount(stage->slots), tasks) : tasks;
+    double work_ms = amount(stage->task_time_ms);
+    /* Even tasks would have kept the slots full. The second bound leaves out the time in which
+     * other stages had the slots. */
+    double delay_ms =
+        fmax(fmin(busy_ms(stage) - work_ms / slots,
+                  amount(stage->task_ms_max) - work_ms / fmax(amount(stage->tasks), tasks)),
+             0);
+
+    return (struct symptom){
+        .found = 100 * delay_ms >= SKEW_STAGE_PERCENT * busy_ms(stage) && delay_ms > 0 &&
+                 longest_task_stands_out(stage),
+        .wall_ms = number_round(delay_ms),
+        .slot_ms = number_round(delay_ms * slots),
+    };
+}
+
+struct symptom detect_spill(const struct stage_fact *stage)
+{
+    double disk = amount(stage->disk_spill_bytes), memory = amount(stage->memory_spill_bytes);
+    double read = amount(stage->input_bytes) + amount(stage->shuffle_read_bytes);
+    double cost_ms = 1000 * (disk / SPILL_DISK_BYTES_PER_S + memory / SPILL_MEMORY_BYTES_PER_S);
+    struct symptom spill = share_of_stage(
+        stage, fmin(cost_ms, amount(stage->task_time_ms) * SPILL_MAX_COST_PERCENT / 100));
+
+    spill.found = (disk >= SPILL_FLOOR_DISK_BYTES || memory >= SPILL_FLOOR_MEMORY_BYTES) &&
+                  100 * (disk > 0 ? disk : memory) >= SPILL_READ_PERCENT * read;
+    return spill;
+}
+
+struct symptom detect_gc(const struct stage_fact *stage)
+{
+    double gc_ms = amount(stage->gc_time_ms);
+    struct symptom gc = share_of_stage(stage, gc_ms);
+
+    gc.found = gc_ms >= GC_FLOOR_MS && 100 * gc_ms >= GC_PERCENT * amount(stage->run_time_ms);
+    return gc;
+}
+
+struct symptom detect_retries(const struct stage_fact *stage)
+{
+    double wasted_ms = amount(stage->wasted_time_ms);
+    double tries = amount(stage->failed_tasks) + amount(stage->repeated_tasks);
+    struct symptom retries = share_of_stage(stage, wasted_ms);
+
+    retries.found = wasted_ms >= RETRY_FLOOR_MS &&
+                    (100 * wasted_ms >= RETRY_PERCENT * amount(stage->task_time_ms) ||
+                     100 * tries >= RETRY_PERCENT * amount(stage->tasks));
+    return retries;
+}
+
+static bool is_slow(struct decimal ratio, int64_t excess_ms)
+{
+    return decimal_to_double(ratio) >= SLOW_HOST_RATIO && excess_ms >= SLOW_HOST_FLOOR_MS;
+}
+
+struct symptom detect_slow_host_in_stage(const struct stage_fact *stage)
+{
+    struct symptom slow = share_of_stage(stage, amount(stage->slow_host_ms));
+
+    slow.found = stage->slow_host && is_slow(stage->slow_host_ratio, stage->slow_host_ms);
+    return slow;
+}
+
+struct symptom detect_slow_host(const struct facts *facts, const struct host_fact *host)
+{
+    double excess_ms = fmin(amount(host->excess_ms), amount(host->task_time_ms));
+    double cores = fmax(amount(facts->app.peak_cores), (double)facts->hosts.len);
+
+    return (struct symptom){
+        .found = host->compared_tasks >= SLOW_HOST_FLOOR_TASKS &&
+                 is_slow(host->slowness, host->excess_ms),
+        .wall_ms = number_round(fmin(excess_ms / fmax(cores, 1), amount(facts->app.duration_ms))),
+        .slot_ms = number_round(excess_ms),
+    };
+}
+
+const struct stage_fact *costliest_stage_of(const struct facts *facts,
+                                            const struct operator_fact *node)
+{
+    const struct stage_fact *costliest = NULL;
+
+    for (const char *at = text_or(node->stage_ids, ""); *at; at += *at == ',') {
+        struct str number = {at, strcspn(at, ",")};
+        int64_t id;
+        const struct stage_fact *stage =
+            str_to_int(number, &id) ? facts_find_stage(facts, id) : NULL;
+
+        for (; stage && stage < facts->stages.items + facts->stages.len && stage->id == id; stage++)
+            if (stage->sql_id == node->sql_id &&
+                (!costliest || stage->task_time_ms > costliest->task_time_ms))
+                costliest = stage;
+        at += number.len;
+    }
+    return costliest;
+}
+
+static bool can_multiply_rows(const char *name)
+{
+    return text_contains(name, "Join") || text_contains(name, "Cartesian") ||
+           text_contains(name, "Generate");
+}
+
+struct symptom detect_row_explosion(const struct facts *facts, const struct operator_fact *node,
+                                    const struct stage_fact **stage)
+{
+    struct symptom explosion = {0};
+
+    *stage = NULL;
+    if (node->rows_in <= 0 || node->rows_out <= node->rows_in || !can_multiply_rows(node->name))
+        return explosion;
+    *stage = costliest_stage_of(facts, node);
+    if (*stage) {
+        double added_share = 1 - amount(node->rows_in) / amount(node->rows_out);
+
+        explosion = share_of_stage(*stage, amount((*stage)->task_time_ms) * added_share);
+    }
+    explosion.found = node->rows_out >= EXPLOSION_FLOOR_ROWS &&
+                      amount(node->rows_out) >= EXPLOSION_RATIO * amount(node->rows_in);
+    return explosion;
+}

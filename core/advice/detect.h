@@ -1,0 +1,50 @@
+/* The detectors that findings and `diff` share. They are pure functions of the facts, any cell of
+ * which may be absent. Their thresholds are in thresholds.h. */
+#ifndef CORE_ADVICE_DETECT_H
+#define CORE_ADVICE_DETECT_H
+
+#include "core/views/facts.h"
+
+/* The costs are estimated whether or not the thresholds are met, so that two runs can be compared.
+ * They are never absent or negative, and never more than the stage took. */
+struct symptom {
+    bool found;
+    int64_t wall_ms; /* elapsed time at stake */
+    int64_t slot_ms; /* task time at stake, or time for which slots stood idle */
+};
+
+/* One task holds the stage up. A first task that is only warming up does not count. */
+struct symptom detect_skew(const struct stage_fact *stage);
+/* Whether the longest task read far more than the typical one. If not, skew is in time alone, and
+ * a slow host is the better explanation where there is one. */
+bool skew_is_in_data(const struct stage_fact *stage);
+/* What the longest task is measured against: the median, or of two tasks the other one. */
+int64_t typical_of(const struct stage_fact *stage, int64_t median, int64_t max);
+
+struct symptom detect_spill(const struct stage_fact *stage);
+struct symptom detect_gc(const struct stage_fact *stage);
+/* Failed tasks, and outputs that had to be made again. */
+struct symptom detect_retries(const struct stage_fact *stage);
+/* About stage->slow_host. */
+struct symptom detect_slow_host_in_stage(const struct stage_fact *stage);
+/* Over the whole application. */
+struct symptom detect_slow_host(const struct facts *facts, const struct host_fact *host);
+
+/* A join or generator that puts out far more rows than it takes in. `*stage` is set to the
+ * costliest of its query's stages that it ran in, or to NULL. */
+struct symptom detect_row_explosion(const struct facts *facts, const struct operator_fact *node,
+                                    const struct stage_fact **stage);
+/* That same stage, for any node. */
+const struct stage_fact *costliest_stage_of(const struct facts *facts,
+                                            const struct operator_fact *node);
+
+/* `slot_ms` of the stage's task time, and the same share of its elapsed time. */
+struct symptom share_of_stage(const struct stage_fact *stage, double slot_ms);
+
+/* A cell as an amount to compute with: 0 if it is absent or negative. */
+static inline double amount(int64_t cell)
+{
+    return cell > 0 ? (double)cell : 0;
+}
+
+#endif
