@@ -19,6 +19,12 @@ int line_reader_next(struct line_reader *reader, struct str *line, struct err *e
 
 /* After the end: whether a part's stream stopped inside a block or frame. */
 bool line_reader_was_cut(const struct line_reader *reader);
+/* After the end: what the parts themselves show to be lacking, beyond the log's `remark` (a gap in
+ * Databricks' rollover numbers, or in a download), or NULL. It lasts as long as the reader. */
+const char *line_reader_remark(const struct line_reader *reader);
+/* After an error: whether the file is of a foreign kind (binary data, a tar or xz archive), rather
+ * than a log that could not be read. */
+bool line_reader_is_foreign(const struct line_reader *reader);
 /* Stored bytes taken so far, for progress. */
 int64_t line_reader_consumed(const struct line_reader *reader);
 

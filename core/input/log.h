@@ -11,11 +11,16 @@ struct log_part {
     int64_t size;     /* stored bytes; 0 if unknown */
     int64_t mtime_ns; /* 0 if unknown */
     char *etag;       /* or NULL */
+    /* With `zip_entry`: where its header is in the zip, and the CRC-32 of its contents. */
+    int64_t zip_offset, zip_crc;
+    /* `address` is a History Server's download: a zip whose entries show only when it is read. */
+    bool is_download;
 };
 
 /* Zeroed means empty. It owns its texts. */
 struct log {
-    /* Its name in the tables: "file:/absolute/path" or a URL. Clean UTF-8, without credentials. */
+    /* Its name in the tables: "file:/absolute/path", a URL or "-", then "!/NAME" for a log within a
+     * zip. Clean UTF-8, without credentials. */
     char *address;
     VEC(struct log_part) parts;
     bool named;    /* by the user, rather than found by a directory search */
@@ -34,6 +39,7 @@ uint64_t log_fingerprint(const struct log *log);
 void log_encode(const struct log *log, struct buf *out);
 int log_decode(struct str text, struct log *log, struct err *err);
 
+void log_part_release(struct log_part *part);
 void log_release(struct log *log);
 void log_list_release(log_list *logs);
 

@@ -1,0 +1,28 @@
+/* The decoders. Each takes over a feed that stands at its format's first byte, and accepts whole
+ * streams placed end to end. One whose input stops early gives what it has, and is `cut`. */
+#ifndef CORE_INPUT_CODEC_CODECS_H
+#define CORE_INPUT_CODEC_CODECS_H
+
+#include "core/input/feed.h"
+
+#define LZ4_JAVA_MAGIC "LZ4Block"
+#define SNAPPY_JAVA_MAGIC "\x82SNAPPY\0"
+#define GZIP_MAGIC "\x1f\x8b\x08"
+
+struct stream *zstd_decoder(struct feed *input);
+struct stream *lz4_decoder(struct feed *input);
+struct stream *snappy_decoder(struct feed *input);
+struct stream *lzf_decoder(struct feed *input);
+struct stream *gzip_decoder(struct feed *input);
+
+/* To UTF-8 from `encoding`, whose code units have `unit_size` bytes. Bad units become U+FFFD. */
+struct stream *unicode_decoder(struct feed *input, const char *encoding, size_t unit_size);
+
+/* For a decoder whose input has ended too soon, or failed: `rc` is feed_fill's. */
+static inline int decoder_stop(struct stream *decoder, int rc)
+{
+    decoder->cut = rc == 0;
+    return rc;
+}
+
+#endif

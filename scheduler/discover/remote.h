@@ -1,0 +1,10 @@
+/* Logs on servers. */
+#ifndef SCHEDULER_DISCOVER_REMOTE_H
+#define SCHEDULER_DISCOVER_REMOTE_H
+
+#include "scheduler/discover/search.h"
+
+/* `input` has a scheme other than file:. */
+void remote_search(struct search *search, const char *input);
+
+#endif

@@ -1,0 +1,115 @@
+#include "scheduler/discover/search.h"
+
+#include <strings.h>
+
+#include "core/input/address.h"
+#include "core/input/limits.h"
+#include "core/input/source.h"
+#include "core/input/zip.h"
+
+void search_fail(struct search *search, const char *name, const char *format, ...)
+{
+    struct buf problem = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&problem, format, arguments);
+    va_end(arguments);
+    VEC_PUSH(search->logs, (struct log){.address = address_shown(name),
+                                        .named = true,
+                                        .problem = buf_detach(&problem)});
+}
+
+static struct stream *open_zip_at(void *address, int64_t offset, struct err *err)
+{
+    return source_open(address, offset, err);
+}
+
+static void add_zip(struct search *search, struct listed_file *file, bool named)
+{
+    struct zip_archive archive = {file, open_zip_at, file->part.address};
+    file_list entries = {0};
+    size_t before = search->logs.len;
+    struct err err;
+
+    if (zip_list(&archive, &entries, &err) < 0)
+        search_fail(search, file->name, "cannot list the zip: %s", err.message);
+    else
+        layout_group(&entries, &search->logs);
+    if (named && search->logs.len == before + 1)
+        search->logs.items[before].named = true;
+    file_list_release(&entries);
+    log_part_release(&file->part);
+    free(file->name);
+    file->name = NULL;
+}
+
+void search_group(struct search *search)
+{
+    size_t kept = 0;
+
+    VEC_EACH (file, search->files) {
+        if (name_has_suffix(file->name, ".zip") && file->part.size > 0)
+            add_zip(search, file, false);
+        else
+            search->files.items[kept++] = *file;
+    }
+    search->files.len = kept;
+    layout_group(&search->files, &search->logs);
+}
+
+static bool is_nested(const char *address, const char *directory)
+{
+    if (!text_starts_with(address, directory))
+        return false;
+
+    const char *rest = address + strlen(directory);
+    const char *slash = *rest ? strchr(rest + 1, '/') : NULL;
+
+    return slash && !text_starts_with(slash - 1, ZIP_SEPARATOR);
+}
+
+void search_group_directory(struct search *search, const char *name)
+{
+    char *directory = address_shown(name);
+    size_t kept = search->logs.len;
+
+    search_group(search);
+    for (size_t i = kept; i < search->logs.len; i++) {
+        struct log *log = &search->logs.items[i];
+
+        if (!search->how->recursive && is_nested(log->address, directory))
+            log_release(log);
+        else
+            search->logs.items[kept++] = *log;
+    }
+    search->logs.len = kept;
+    if (kept == 1 && text_equal(search->logs.items[0].address, directory))
+        search->logs.items[0].named = true;
+    free(directory);
+}
+
+void search_add_named(struct search *search, struct listed_file *file, bool is_zip)
+{
+    if (is_zip)
+        add_zip(search, file, true);
+    else
+        layout_add_single(file, &search->logs)->named = true;
+}
+
+int search_depth(const struct search *search)
+{
+    return search->how->recursive ? DIRECTORY_DEPTH_LIMIT : 2;
+}
+
+bool name_has_suffix(const char *name, const char *suffix)
+{
+    size_t len = strlen(name);
+
+    return len >= strlen(suffix) && strcasecmp(name + len - strlen(suffix), suffix) == 0;
+}
+
+bool name_has_wildcard(const char *name)
+{
+    return strpbrk(name, "*?[{") != NULL;
+}
