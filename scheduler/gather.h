@@ -1,0 +1,15 @@
+/* Joins earlier outputs into one, as if one sweep had read all their logs. */
+#ifndef SCHEDULER_GATHER_H
+#define SCHEDULER_GATHER_H
+
+#include "core/base/file.h"
+#include "scheduler/output.h"
+#include "scheduler/status.h"
+
+/* Gives `output` the best copy of each attempt in the profile directories `sources`, as hard links
+ * where it can, and one status table. `apps` gets those folders, settled, at their new places.
+ * The output may be one of the sources; no other is changed. */
+int gather_outputs(const name_list *sources, const struct output *output, bool raw_csv,
+                   struct folder_list *apps, struct err *err);
+
+#endif

@@ -1,0 +1,33 @@
+/* One sweep: from a list of logs to published folders and the status table. */
+#ifndef SCHEDULER_SWEEP_H
+#define SCHEDULER_SWEEP_H
+
+#include "scheduler/filter.h"
+#include "scheduler/output.h"
+#include "scheduler/pool.h"
+#include "scheduler/status.h"
+
+struct sweep_options {
+    struct pool_options pool;
+    struct filters filters;
+    bool incremental;
+    uint64_t options_hash; /* of all that decides a folder's bytes, besides the log */
+    bool raw_csv;
+};
+
+/* Zeroed means empty. */
+struct sweep_result {
+    enum pool_end end;
+    struct status_list status;
+    struct folder_list apps; /* those of the logs, once each, in the logs' order */
+    size_t nunchanged;       /* logs that --incremental did not open */
+    size_t nleft_out;        /* by a filter or the shard; they have no status row */
+};
+
+/* Unless `end` is POOL_FINISHED, `err` says why the sweep stopped. The status table is written
+ * whatever the end, if it can be. */
+void sweep_run(const struct sweep_options *options, const log_list *logs,
+               const struct output *output, struct sweep_result *result, struct err *err);
+void sweep_result_release(struct sweep_result *result);
+
+#endif

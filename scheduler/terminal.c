@@ -1,0 +1,54 @@
+#include "scheduler/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define DEFAULT_COLUMNS 80
+
+bool terminal_is_interactive(FILE *stream)
+{
+    return isatty(fileno(stream)) && !text_equal(getenv("TERM"), "dumb");
+}
+
+const struct palette *terminal_palette(FILE *stream)
+{
+    static const struct palette colours = {"\033[1m", "\033[31m", "\033[32m", "\033[33m",
+                                           "\033[0m"};
+    static const struct palette none = {"", "", "", "", ""};
+
+    return terminal_is_interactive(stream) && !*text_or(getenv("NO_COLOR"), "") ? &colours : &none;
+}
+
+size_t terminal_columns(FILE *stream)
+{
+    struct winsize size;
+
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                                                                        : DEFAULT_COLUMNS;
+}
+
+void terminal_add_text(struct buf *out, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text_or(text, ""); *at; at++) {
+        bool is_c1_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
+
+        at += is_c1_control;
+        buf_add_char(out, (char)(is_c1_control || *at < ' ' || *at == 0x7F ? ' ' : *at));
+    }
+}
+
+void terminal_complain(const char *format, ...)
+{
+    const struct palette *palette = terminal_palette(stderr);
+    struct buf message = {0}, line = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&message, format, arguments);
+    va_end(arguments);
+    terminal_add_text(&line, buf_text(&message));
+    fflush(stdout);
+    fprintf(stderr, "%ssparkprof:%s %s\n", palette->red, palette->plain, buf_text(&line));
+    buf_release(&line);
+    buf_release(&message);
+}

@@ -1,0 +1,136 @@
+#include "worker/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/wire/wire.h"
+#include "worker/profile_log.h"
+
+#define READ_SIZE 4096
+#define PROGRESS_INTERVAL_MS 100
+
+struct worker {
+    const struct profile_options *options;
+    struct inbox inbox;
+    struct buf outbox;
+    int64_t reported_at_ms;
+};
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
+}
+
+/* A failure means that the scheduler is gone, which the next read shows too. */
+static void send_message(struct worker *worker, struct message message)
+{
+    buf_reset(&worker->outbox);
+    wire_add(&worker->outbox, message);
+    (void)fd_write_all(WIRE_FD, worker->outbox.data, worker->outbox.len);
+}
+
+static bool receive_message(struct worker *worker, struct message *message)
+{
+    while (!wire_take(&worker->inbox, message)) {
+        ssize_t got = read(WIRE_FD, buf_reserve(&worker->inbox.bytes, READ_SIZE), READ_SIZE);
+
+        if (got > 0)
+            worker->inbox.bytes.len += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+static void report_progress(void *context, int64_t consumed_bytes)
+{
+    struct worker *worker = context;
+    int64_t now = now_ms();
+
+    if (now - worker->reported_at_ms < PROGRESS_INTERVAL_MS)
+        return;
+    worker->reported_at_ms = now;
+    send_message(worker, (struct message){.kind = MESSAGE_PROGRESS, .number = consumed_bytes});
+}
+
+static enum message_kind result_kind(enum log_outcome outcome, const struct log *log)
+{
+    switch (outcome) {
+    case LOG_PROFILED:
+        return MESSAGE_PROFILED;
+    case LOG_STARTED_TOO_EARLY:
+        return MESSAGE_TOO_EARLY;
+    case LOG_NOT_AN_EVENT_LOG:
+        return log->named ? MESSAGE_FAILED : MESSAGE_SKIPPED;
+    case LOG_UNWRITABLE:
+        return MESSAGE_UNWRITABLE;
+    default:
+        return MESSAGE_FAILED;
+    }
+}
+
+static void run_job(struct worker *worker, const struct message *request)
+{
+    struct log log = {0};
+    struct log_job job = {.log = &log,
+                          .options = worker->options,
+                          .on_progress = report_progress,
+                          .progress_context = worker};
+    enum message_kind kind = MESSAGE_FAILED;
+    struct intern_pool texts = {0};
+    struct summary summary = {0};
+    struct buf text = {0};
+    struct err err = {""};
+
+    worker->reported_at_ms = now_ms();
+    if (wire_read_job(request, &log, &job.staging_folder, &job.started_since_ms, &err) == 0)
+        kind = result_kind(profile_log(&job, &texts, &summary, &err), &log);
+    if (kind == MESSAGE_PROFILED)
+        summary_encode(&summary, &text);
+    else
+        buf_add_text(&text, err.message);
+    send_message(worker, (struct message){.kind = kind, .text = buf_str(&text)});
+    buf_release(&text);
+    intern_release(&texts);
+    log_release(&log);
+}
+
+static void exit_for_lack_of_memory(void)
+{
+    _exit(WORKER_EXIT_NO_MEMORY);
+}
+
+int worker_serve(const struct profile_options *options, struct err *err)
+{
+    struct worker worker = {.options = options};
+    struct message request;
+    struct ucred scheduler;
+    socklen_t len = sizeof scheduler;
+
+    if (getsockopt(WIRE_FD, SOL_SOCKET, SO_PEERCRED, &scheduler, &len) < 0)
+        return err_set(err, "a worker is started by sparkprof itself, not by hand");
+    /* Die with the scheduler, which may have died already and left a job in the channel. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != scheduler.pid)
+        return 0;
+    /* A terminal signals the whole process group, but what to do is the scheduler's decision. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    fcntl(WIRE_FD, F_SETFD, FD_CLOEXEC);
+    alloc_on_failure(exit_for_lack_of_memory);
+
+    while (receive_message(&worker, &request))
+        run_job(&worker, &request);
+    buf_release(&worker.inbox.bytes);
+    buf_release(&worker.outbox);
+    return 0;
+}
