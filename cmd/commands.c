@@ -1,0 +1,53 @@
+#include "cmd/commands.h"
+
+#include "cmd/help.h"
+#include "cmd/options.h"
+#include "scheduler/terminal.h"
+#include "worker/worker.h"
+
+int command_fail(int status, const struct err *err)
+{
+    terminal_complain("%s", err->message);
+    if (status == EXIT_USAGE)
+        fputs("Try 'sparkprof --help'.\n", stderr);
+    return status;
+}
+
+static int worker_command(struct settings *settings)
+{
+    struct err err;
+
+    return worker_serve(&settings->profile, &err) < 0 ? command_fail(EXIT_USAGE, &err) : EXIT_DONE;
+}
+
+static int man_page_command(struct settings *settings)
+{
+    (void)settings;
+    help_write_man_page(stdout);
+    return EXIT_DONE;
+}
+
+static int completion_command(struct settings *settings)
+{
+    (void)settings;
+    help_write_completion(stdout);
+    return EXIT_DONE;
+}
+
+const struct command commands[] = {
+    {NULL, profile_command, FOR_PROFILE, 0, SIZE_MAX, "[OPTIONS] LOG...",
+     "Write one folder of tables for each application."},
+    {"diff", diff_command, FOR_DIFF, 1, 2, "[OPTIONS] BASE NEW | OUTPUT",
+     "Say what changed between two runs, and why. BASE and NEW are each a LOG or an earlier "
+     "output. With one OUTPUT, each job's latest run there is held against the one before."},
+    {"merge", merge_command, FOR_MERGE, 1, SIZE_MAX, "[OPTIONS] OUTPUT...",
+     "Join earlier outputs into one, with combined/. Their logs are not needed."},
+    {"tables", tables_command, FOR_OTHERS, 0, 1, "[NAME]",
+     "List every table and column, with its unit and meaning."},
+    /* Spelled like options, so that they can never be the name of a log. */
+    {WORKER_COMMAND, worker_command, FOR_PROFILE, 0, 0, NULL, NULL},
+    {"--print-man-page", man_page_command, FOR_OTHERS, 0, 0, NULL, NULL},
+    {"--print-bash-completion", completion_command, FOR_OTHERS, 0, 0, NULL, NULL},
+};
+
+const size_t commands_len = ARRAY_LEN(commands);

@@ -1,0 +1,46 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/help.h"
+#include "core/base/version.h"
+#include "core/table/row_json.h"
+
+/* Started with one of these closed, we would take its number for a file and print into that. */
+static void fill_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            _exit(EXIT_NOTHING_DONE);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings;
+    struct err err;
+    int status = EXIT_DONE;
+
+    fill_standard_streams();
+    /* Both are better met as the errors of a write. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    json_use_checked_allocation();
+
+    if (settings_parse(&settings, argc, argv, &err) < 0)
+        status = command_fail(EXIT_USAGE, &err);
+    else if (settings.help)
+        help_write(stdout);
+    else if (settings.version)
+        puts("sparkprof " SPARKPROF_VERSION);
+    else
+        status = settings.command->run(&settings);
+
+    if (fflush(stdout) != 0 && errno != EPIPE && status == EXIT_DONE) {
+        err_describe_errno(&err, "cannot write to standard output");
+        status = command_fail(EXIT_NOTHING_DONE, &err);
+    }
+    settings_release(&settings);
+    return status;
+}

@@ -1,0 +1,54 @@
+/* sparkprof merge [OPTIONS] OUTPUT... */
+#include "cmd/run.h"
+#include "scheduler/gather.h"
+#include "scheduler/interrupt.h"
+
+static int find_sources(const struct settings *settings, name_list *sources, struct err *err)
+{
+    VEC_EACH (operand, settings->operands) {
+        char *directory = output_find(*operand);
+
+        if (!directory)
+            return err_set(err, "'%s' is not an output of sparkprof", *operand);
+        VEC_PUSH(*sources, directory);
+    }
+    return 0;
+}
+
+static int merge(const struct settings *settings, const name_list *sources,
+                 const struct output *output, struct err *err)
+{
+    struct folder_list apps = {0};
+    int rc = run_write_runtime_properties(settings, output, err);
+
+    if (rc == 0)
+        rc = gather_outputs(sources, output, settings->profile.style.raw_csv, &apps, err);
+    if (rc == 0 && !apps.folders.len)
+        rc = err_set(err, "there is no application to merge");
+    if (rc == 0 && run_terminal(settings))
+        printf("Merged %zu application%s.\n", apps.folders.len, apps.folders.len == 1 ? "" : "s");
+    if (rc == 0)
+        rc = run_fleet_reports(settings, &apps, output, err);
+    if (rc == 0)
+        run_tell_where(settings, output, NULL);
+    folder_list_release(&apps);
+    return rc;
+}
+
+int merge_command(struct settings *settings)
+{
+    struct output output = {0};
+    name_list sources = {0};
+    struct err err;
+    int status = EXIT_DONE;
+
+    settings->combined = true;
+    interrupt_install();
+    if (find_sources(settings, &sources, &err) < 0 ||
+        run_open_output(settings, &output, &err) < 0 ||
+        merge(settings, &sources, &output, &err) < 0)
+        status = command_fail(EXIT_NOTHING_DONE, &err);
+    output_close(&output);
+    name_list_release(&sources);
+    return status;
+}

@@ -1,0 +1,111 @@
+#include "cmd/options.h"
+
+#include "cmd/settings.h"
+
+#define FLAG(member) NULL, NULL, offsetof(struct settings, member)
+#define VALUE(placeholder, kind, member) placeholder, &(kind), offsetof(struct settings, member)
+
+#define READS_LOGS (FOR_PROFILE | FOR_DIFF)
+#define WRITES (READS_LOGS | FOR_MERGE)
+#define ALWAYS (WRITES | FOR_OTHERS)
+
+/* clang-format off */
+const struct option options[] = {
+    {"output-directory", 'o', VALUE("DIR", directory_value, output_directory), WRITES,
+     .help = "Write into DIR/" PROFILE_DIRECTORY ". Without it, DIR is the current directory.",
+     .heading = "Output"},
+    {"combined", 0, FLAG(combined), FOR_PROFILE | FOR_MERGE,
+     .help = "Add combined/: each table over all the applications in the output, and a summary of "
+             "the fleet."},
+    {"compare", 0, FLAG(compare), FOR_PROFILE,
+     .help = "Add compare/: two or more applications side by side, in the order given."},
+    {"html", 0, FLAG(profile.html), WRITES | SHAPES_FOLDER,
+     .help = "Add index.html and a page for each application. They need no network."},
+    {"sqlite", 0, FLAG(sqlite), FOR_PROFILE | FOR_MERGE,
+     .help = "Add profile.db, which has the combined tables."},
+    {"num-output-rows", 'n', VALUE("N", count_value, profile.style.text_rows),
+     WRITES | SHAPES_FOLDER,
+     .help = "Show N rows of each table in the text reports. CSV files are always whole.",
+     .fallback = "1000"},
+    {"raw-csv", 0, FLAG(profile.style.raw_csv), WRITES | SHAPES_FOLDER,
+     .help = "Do not put a ' before a cell that a spreadsheet would run as a formula."},
+    {"with-app-index", 0, FLAG(profile.style.with_app_index), WRITES | SHAPES_FOLDER,
+     .help = "Lead each application's tables with an appIndex column."},
+
+    {"print-plans", 'p', FLAG(profile.print_plans), READS_LOGS | SHAPES_FOLDER,
+     .help = "Write the physical plans as Spark describes them.",
+     .heading = "More for each application"},
+    {"print-plan-graph", 0, FLAG(profile.print_plan_graph), READS_LOGS | SHAPES_FOLDER,
+     .help = "Write the nodes and edges of each plan."},
+    {"generate-dot", 'g', FLAG(profile.generate_dot), READS_LOGS | SHAPES_FOLDER,
+     .help = "Draw each query as a Graphviz file."},
+    {"generate-timeline", 0, FLAG(profile.generate_timeline), READS_LOGS | SHAPES_FOLDER,
+     .help = "Draw tasks, stages, jobs and queries over time, as SVG."},
+    {"enable-diagnostic-views", 'e', FLAG(profile.diagnostic_views), READS_LOGS | SHAPES_FOLDER,
+     .help = "Write the stage and I/O diagnostic tables."},
+    {"output-sql-ids-aligned", 0, FLAG(profile.sql_ids_aligned), READS_LOGS | SHAPES_FOLDER,
+     .help = "List the SQL ids without Delta Lake's metadata queries, to line up CPU and GPU "
+             "runs."},
+    {"platform", 0, VALUE("NAME", text_value, profile.platform), READS_LOGS | SHAPES_FOLDER,
+     .help = "Where the applications ran, such as onprem, emr or dataproc. Without it, the log "
+             "tells."},
+
+    {"auto-tuner", 'a', FLAG(profile.auto_tuner), READS_LOGS | SHAPES_FOLDER,
+     .help = "Recommend Spark settings.", .heading = "Tuning"},
+    {"worker-info", 'w', VALUE("FILE", file_value, profile.worker_info), READS_LOGS | SHAPES_FOLDER,
+     .help = "YAML that describes the cluster's worker nodes."},
+    {"target-cluster-info", 0, VALUE("FILE", file_value, profile.target_cluster_info),
+     READS_LOGS | SHAPES_FOLDER, .help = "YAML that describes the cluster to tune for."},
+    {"tuning-configs", 0, VALUE("FILE", file_value, profile.tuning_configs),
+     READS_LOGS | SHAPES_FOLDER, .help = "YAML that overrides the tuner's constants."},
+    {"driverlog", 'd', VALUE("FILE", file_value, driver_log), FOR_PROFILE,
+     .help = "Add driver/: the operators that a driver's log says could not run on the GPU. No "
+             "event log is needed."},
+
+    {"match-event-logs", 'm', VALUE("TEXT", text_value, sweep.filters.name_part), READS_LOGS,
+     .help = "Only logs whose file name contains TEXT.", .heading = "Choosing logs"},
+    {"filter-criteria", 'f', VALUE("WHICH", age_value, sweep.filters.by_age), READS_LOGS,
+     .help = "Only the N-newest-filesystem or the N-oldest-filesystem logs, by their files' "
+             "times."},
+    {"start-app-time", 's', VALUE("PERIOD", period_value, sweep.filters.started_since_ms),
+     READS_LOGS,
+     .help = "Only applications that started within the past 30min, 12h, 7d, 2w or 3m (months). A "
+             "bare number is days."},
+    {"no-recursion", 0, FLAG(no_recursion), READS_LOGS,
+     .help = "Do not search subdirectories."},
+    {"incremental", 0, FLAG(sweep.incremental), FOR_PROFILE,
+     .help = "Do not open a log that is unchanged since the last run into this output."},
+    {"shard", 0, VALUE("I/N", shard_value, sweep.filters.shard), FOR_PROFILE,
+     .help = "Only share I of N, counting from 1. Join the N outputs with merge."},
+
+    {"jobs", 'j', VALUE("N", positive_count_value, sweep.pool.max_workers), WRITES,
+     .help = "Read N logs at once. Without it, one for each core.", .heading = "Running"},
+    {"num-threads", 0, VALUE("N", positive_count_value, sweep.pool.max_workers), WRITES,
+     .help = "The same as --jobs."},
+    {"timeout", 't', VALUE("SECONDS", seconds_value, sweep.pool.timeout_ms), READS_LOGS,
+     .help = "Stop reading after this long, and report what is done. 0 is no limit.",
+     .fallback = "172800"},
+    {"log-timeout", 0, VALUE("SECONDS", seconds_value, sweep.pool.log_timeout_ms), READS_LOGS,
+     .help = "Give up on a log that takes longer. 0 is no limit.", .fallback = "3600"},
+    {"worker-memory", 0, VALUE("SIZE", size_value, sweep.pool.worker_memory_bytes), READS_LOGS,
+     .help = "Give up on a log that needs more resident memory. 0 is no limit.", .fallback = "4G"},
+    {"quiet", 0, FLAG(sweep.pool.quiet), ALWAYS, .help = "Print only failures and warnings."},
+
+    {"fail-on-regression", 0, VALUE("PERCENT", percent_value, diff.regression_percent), FOR_DIFF,
+     .help = "Exit with 4 if something is slower by more than PERCENT.", .heading = "For diff"},
+    {"noise-percent", 0, VALUE("PERCENT", percent_value, diff.noise_percent), FOR_DIFF,
+     .help = "A change in time that is within PERCENT is no change.", .fallback = "20"},
+    {"noise-seconds", 0, VALUE("SECONDS", seconds_value, diff.noise_ms), FOR_DIFF,
+     .help = "Nor is one that is within SECONDS.", .fallback = "2"},
+
+    {"csv", 'c', FLAG(unused), ALWAYS, .help = "Accepted; CSV is always written.",
+     .heading = "Other"},
+    {"connect-statements", 0, FLAG(connect_statements), READS_LOGS,
+     .help = "Accepted with a warning; there are no Spark Connect tables."},
+    {"no-connect-statements", 0, FLAG(unused), READS_LOGS, .help = "Accepted."},
+    {"help", 'h', FLAG(help), ALWAYS, .help = "Show this help."},
+    {"version", 0, FLAG(version), ALWAYS, .help = "Show the version."},
+};
+/* clang-format on */
+
+const size_t options_len = ARRAY_LEN(options);

@@ -1,0 +1,160 @@
+#include "cmd/run.h"
+
+#include "cmd/closing.h"
+#include "core/advice/tuner.h"
+#include "core/base/hash.h"
+#include "core/base/version.h"
+#include "core/views/platform.h"
+#include "scheduler/discover.h"
+#include "scheduler/interrupt.h"
+#include "scheduler/merge/combine.h"
+#include "scheduler/merge/site.h"
+#include "scheduler/terminal.h"
+
+static int hash_file(uint64_t *hash, const char *path, struct err *err)
+{
+    struct buf contents = {0};
+    int rc = path ? file_read(path, &contents, err) : 0;
+
+    *hash = hash_combine(*hash, hash_str(buf_str(&contents)));
+    buf_release(&contents);
+    return rc;
+}
+
+int run_check_options(struct settings *settings, struct err *err)
+{
+    const struct profile_options *profile = &settings->profile;
+    const char *tuner_files[] = {profile->worker_info, profile->target_cluster_info,
+                                 profile->tuning_configs};
+    uint64_t hash = hash_combine(hash_str(STR(SPARKPROF_VERSION)), OUTPUT_FORMAT_VERSION);
+    bool has_tuner_file = tuner_files[0] || tuner_files[1] || tuner_files[2];
+
+    if (profile->platform && platform_check_name(profile->platform, err) < 0)
+        return -1;
+    if (profile->auto_tuner && tuner_check_options(profile, err) < 0)
+        return -1;
+    for (size_t i = 0; profile->auto_tuner && i < ARRAY_LEN(tuner_files); i++)
+        if (hash_file(&hash, tuner_files[i], err) < 0)
+            return -1;
+    VEC_EACH (option, settings->folder_options)
+        hash = hash_combine(hash, hash_str(str_of(*option)));
+    settings->sweep.options_hash = hash;
+
+    if (has_tuner_file && !profile->auto_tuner)
+        terminal_complain("warning: the tuner's files have no effect without --auto-tuner");
+    if (settings->connect_statements)
+        terminal_complain("warning: --connect-statements has no effect: Spark Connect tables are "
+                          "not supported");
+    return 0;
+}
+
+int run_open_output(const struct settings *settings, struct output *output, struct err *err)
+{
+    char *directory = path_join(text_or(settings->output_directory, "."), PROFILE_DIRECTORY);
+    int rc = output_open(output, directory, err);
+
+    free(directory);
+    return rc;
+}
+
+/* As java.util.Properties reads it. */
+static void add_property_value(struct buf *out, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        if (*at == '\\' || (unsigned char)*at < ' ')
+            buf_printf(out, "\\u%04x", (unsigned)*at);
+        else
+            buf_add_char(out, *at);
+    }
+    buf_add_char(out, '\n');
+}
+
+int run_write_runtime_properties(const struct settings *settings, const struct output *output,
+                                 struct err *err)
+{
+    struct outfile out;
+
+    outfile_init(&out, output->directory, RUNTIME_FILE, OUTFILE_ATOMIC);
+    buf_printf(&out.buf, "sparkprof.version=%s\noutput.format.version=%d\n", SPARKPROF_VERSION,
+               OUTPUT_FORMAT_VERSION);
+    VEC_EACH (option, settings->folder_options) {
+        buf_add_text(&out.buf, "option.");
+        if (strchr(*option, '='))
+            add_property_value(&out.buf, *option + strlen("--"));
+        else
+            buf_printf(&out.buf, "%s=true\n", *option + strlen("--"));
+    }
+    return outfile_commit(&out, err);
+}
+
+void run_discover(const struct settings *settings, char *const *inputs, size_t ninputs,
+                  const struct output *own_output, log_list *logs)
+{
+    struct discovery how = {.recursive = !settings->no_recursion,
+                            .skip_directory = own_output->directory};
+
+    discover_logs(&how, inputs, ninputs, logs);
+}
+
+static int exit_status_of(const struct sweep_result *result)
+{
+    bool any_failed = status_count(&result->status, STATUS_FAILURE) > 0;
+
+    if (interrupt_signal())
+        return EXIT_BY_SIGNAL + interrupt_signal();
+    if (result->end != POOL_FINISHED)
+        return result->end == POOL_TIMED_OUT ? EXIT_SOME_FAILED : EXIT_NOTHING_DONE;
+    if (result->apps.folders.len)
+        return any_failed ? EXIT_SOME_FAILED : EXIT_DONE;
+    return result->nleft_out && !any_failed ? EXIT_DONE : EXIT_NOTHING_DONE;
+}
+
+int run_sweep(const struct settings *settings, const log_list *logs, const struct output *output,
+              struct sweep_result *result)
+{
+    struct sweep_options how = settings->sweep;
+    VEC(char *) argv = {0};
+    struct err why;
+
+    VEC_PUSH(argv, "sparkprof");
+    VEC_PUSH(argv, WORKER_COMMAND);
+    VEC_EACH (option, settings->folder_options)
+        VEC_PUSH(argv, *option);
+    VEC_PUSH(argv, NULL);
+    how.pool.worker_argv = argv.items;
+    sweep_run(&how, logs, output, result, &why);
+    VEC_RELEASE(argv);
+
+    int status = exit_status_of(result);
+
+    closing_tell_failures(&result->status);
+    if (result->end != POOL_FINISHED)
+        terminal_complain("%s", why.message);
+    else if (!result->apps.folders.len && status == EXIT_DONE)
+        terminal_complain("no event logs are left after the filters");
+    else if (!result->apps.folders.len && !status_count(&result->status, STATUS_FAILURE))
+        terminal_complain("none of the files is a Spark event log");
+    return status;
+}
+
+int run_fleet_reports(const struct settings *settings, const struct folder_list *apps,
+                      const struct output *output, struct err *err)
+{
+    if (settings->combined && combine_write(apps, output->directory, settings->profile.style,
+                                            run_terminal(settings), err) < 0)
+        return -1;
+    if (settings->sqlite && database_write(apps, output->directory, err) < 0)
+        return -1;
+    return settings->profile.html ? site_write_fleet(apps, output->directory, err) : 0;
+}
+
+FILE *run_terminal(const struct settings *settings)
+{
+    return settings->sweep.pool.quiet ? NULL : stdout;
+}
+
+void run_tell_where(const struct settings *settings, const struct output *output, const char *name)
+{
+    if (run_terminal(settings))
+        printf("\nOutput: %s%s%s\n", output->directory, name ? "/" : "", text_or(name, ""));
+}

@@ -1,0 +1,27 @@
+/* The steps that the commands which write an output share. */
+#ifndef CMD_RUN_H
+#define CMD_RUN_H
+
+#include "cmd/commands.h"
+
+/* Checks the options that name a platform or a file. A failure is a usage error. */
+int run_check_options(struct settings *settings, struct err *err);
+/* Opens the profile directory within --output-directory. */
+int run_open_output(const struct settings *settings, struct output *output, struct err *err);
+int run_write_runtime_properties(const struct settings *settings, const struct output *output,
+                                 struct err *err);
+/* `own_output` is never searched. */
+void run_discover(const struct settings *settings, char *const *inputs, size_t ninputs,
+                  const struct output *own_output, log_list *logs);
+/* Sweeps, prints the failures and what stopped it, and gives the exit status. */
+int run_sweep(const struct settings *settings, const log_list *logs, const struct output *output,
+              struct sweep_result *result);
+/* Writes those of combined/, profile.db and index.html that were asked for. */
+int run_fleet_reports(const struct settings *settings, const struct folder_list *apps,
+                      const struct output *output, struct err *err);
+/* Standard output, or NULL under --quiet. */
+FILE *run_terminal(const struct settings *settings);
+/* The last line: where `name`, which may be NULL, is in the output. */
+void run_tell_where(const struct settings *settings, const struct output *output, const char *name);
+
+#endif

@@ -1,0 +1,205 @@
+#include "cmd/settings.h"
+
+#include <sched.h>
+
+#include "cmd/commands.h"
+#include "cmd/nearest.h"
+#include "cmd/options.h"
+
+#define SCHEME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-"
+
+struct parser {
+    struct settings *settings;
+    char **rest;         /* the words still to read; NULL ends them */
+    const char **values; /* for each option, the last that was given: "" for a flag, else NULL */
+};
+
+static int set_option(struct parser *parser, const struct option *option, const char *attached,
+                      struct err *err)
+{
+    void *field = (char *)parser->settings + option->field;
+    const char *value = attached;
+
+    if (!option->kind) {
+        if (attached)
+            return err_set(err, "--%s takes no value", option->name);
+        *(bool *)field = true;
+        parser->values[option - options] = "";
+        return 0;
+    }
+    if (!value && *parser->rest && !text_starts_with(*parser->rest, "--"))
+        value = *parser->rest++;
+    if (!value)
+        return err_set(err, "--%s needs %s", option->name, option->kind->expected);
+    if (!option->kind->parse(value, field))
+        return err_set(err, "--%s takes %s, not '%s'", option->name, option->kind->expected, value);
+    parser->values[option - options] = value;
+    return 0;
+}
+
+static int refuse_option(const char *word, struct str name, struct err *err)
+{
+    struct nearest nearest = {.typed = name};
+    int len = (int)(name.at + name.len - word);
+
+    for (size_t i = 0; i < options_len && name.len > 1; i++)
+        nearest_consider(&nearest, options[i].name);
+    return nearest.best
+               ? err_set(err, "unknown option '%.*s'; did you mean --%s?", len, word, nearest.best)
+               : err_set(err, "unknown option '%.*s'", len, word);
+}
+
+static const struct option *option_named(struct str name)
+{
+    for (size_t i = 0; i < options_len; i++)
+        if (str_is(name, options[i].name))
+            return &options[i];
+    return NULL;
+}
+
+static const struct option *option_lettered(char letter)
+{
+    for (size_t i = 0; i < options_len; i++)
+        if (options[i].letter == letter)
+            return &options[i];
+    return NULL;
+}
+
+static int read_long_option(struct parser *parser, const char *word, struct err *err)
+{
+    struct str name = {word + 2, strcspn(word + 2, "=")};
+    const struct option *option = option_named(name);
+
+    if (!option)
+        return refuse_option(word, name, err);
+    return set_option(parser, option, name.at[name.len] ? name.at + name.len + 1 : NULL, err);
+}
+
+/* "-cg", "-n10" and "-n 10". */
+static int read_short_options(struct parser *parser, const char *word, struct err *err)
+{
+    struct str name = {word + 1, strcspn(word + 1, "=")};
+
+    if (option_named(name)) /* "-output-directory" is a slip, not -o with "utput-directory" */
+        return refuse_option(word, name, err);
+    for (const char *at = word + 1; *at; at++) {
+        const struct option *option = option_lettered(*at);
+
+        if (!option)
+            return refuse_option(word, name, err);
+        if (option->kind)
+            return set_option(parser, option, at[1] ? at + 1 + (at[1] == '=') : NULL, err);
+        if (set_option(parser, option, NULL, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Only the first word that is no option can name a command. */
+static bool read_command(struct settings *settings, const char *word)
+{
+    if (settings->command != commands || settings->operands.len)
+        return false;
+    for (size_t i = 0; i < commands_len; i++)
+        if (text_equal(word, commands[i].name))
+            settings->command = &commands[i];
+    return settings->command != commands;
+}
+
+static int read_words(struct parser *parser, struct err *err)
+{
+    bool options_ended = false;
+    int rc = 0;
+
+    while (rc == 0 && *parser->rest) {
+        char *word = *parser->rest++;
+
+        if (!options_ended && read_command(parser->settings, word))
+            continue;
+        if (options_ended || word[0] != '-' || !word[1])
+            VEC_PUSH(parser->settings->operands, word);
+        else if (text_equal(word, "--"))
+            options_ended = true;
+        else if (word[1] == '-')
+            rc = read_long_option(parser, word, err);
+        else
+            rc = read_short_options(parser, word, err);
+    }
+    return rc;
+}
+
+static bool is_address(const char *path)
+{
+    size_t scheme_len = strspn(path, SCHEME_BYTES);
+
+    return scheme_len && text_starts_with(path + scheme_len, ":/");
+}
+
+static int check(const struct parser *parser, struct err *err)
+{
+    const struct settings *settings = parser->settings;
+    const struct command *command = settings->command;
+    size_t noperands = settings->operands.len;
+
+    for (size_t i = 0; i < options_len; i++)
+        if (parser->values[i] && !(options[i].traits & command->option_trait))
+            return err_set(err, "--%s is not an option of %s", options[i].name,
+                           text_or(command->name, "a profiling run"));
+    if (noperands < command->min_operands || noperands > command->max_operands)
+        return err_set(err, "usage: sparkprof %s %s", command->name,
+                       text_or(command->operands, ""));
+    if (command == commands && !noperands && !settings->driver_log)
+        return err_set(err, "name at least one event log, or a --driverlog");
+    if (settings->combined && settings->compare)
+        return err_set(err, "--combined and --compare exclude each other");
+    if (settings->output_directory && is_address(settings->output_directory))
+        return err_set(err, "the output directory must be a mounted path, not an address");
+    return 0;
+}
+
+static size_t usable_cores(void)
+{
+    cpu_set_t cores;
+
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+static void list_folder_options(const struct parser *parser)
+{
+    for (size_t i = 0; i < options_len; i++) {
+        const char *value = text_or(parser->values[i], options[i].fallback);
+
+        if (value && (options[i].traits & SHAPES_FOLDER))
+            VEC_PUSH(parser->settings->folder_options,
+                     xasprintf("--%s%s%s", options[i].name, options[i].kind ? "=" : "", value));
+    }
+}
+
+int settings_parse(struct settings *settings, int argc, char **argv, struct err *err)
+{
+    struct parser parser = {settings, argv + (argc > 0), xcalloc(options_len, sizeof(char *))};
+
+    *settings = (struct settings){.command = commands,
+                                  .sweep.pool.max_workers = usable_cores(),
+                                  .sweep.filters.started_since_ms = NO_VALUE,
+                                  .diff.regression_percent = -1};
+    for (size_t i = 0; i < options_len; i++)
+        if (options[i].fallback)
+            options[i].kind->parse(options[i].fallback, (char *)settings + options[i].field);
+
+    int rc = read_words(&parser, err);
+
+    if (rc == 0 && !settings->help && !settings->version)
+        rc = check(&parser, err);
+    list_folder_options(&parser);
+    settings->diff.style = settings->profile.style;
+    settings->sweep.raw_csv = settings->profile.style.raw_csv;
+    free(parser.values);
+    return rc;
+}
+
+void settings_release(struct settings *settings)
+{
+    VEC_RELEASE(settings->operands);
+    name_list_release(&settings->folder_options);
+}

@@ -1,0 +1,29 @@
+/* A command line, understood. */
+#ifndef CMD_SETTINGS_H
+#define CMD_SETTINGS_H
+
+#include "core/base/file.h"
+#include "core/views/options.h"
+#include "scheduler/merge/diff.h"
+#include "scheduler/sweep.h"
+
+struct settings {
+    const struct command *command;
+    VEC(char *) operands;         /* borrowed from argv */
+    const char *output_directory; /* NULL if it was not given */
+    const char *driver_log;
+    bool combined, compare, sqlite, no_recursion, connect_statements, help, version;
+    bool unused; /* for the options that are only accepted */
+    struct profile_options profile;
+    struct sweep_options sweep;
+    struct diff_options diff;
+    /* "--name" or "--name=value" for each option that decides the bytes of a folder, in the option
+     * table's order. Workers are started with them, and runtime.properties lists them. */
+    name_list folder_options;
+};
+
+/* A failure is a usage error. Release `settings` either way. */
+int settings_parse(struct settings *settings, int argc, char **argv, struct err *err);
+void settings_release(struct settings *settings);
+
+#endif

@@ -1,0 +1,161 @@
+#include "cmd/values.h"
+
+#include <math.h>
+#include <strings.h>
+#include <time.h>
+
+#include "core/base/number.h"
+#include "scheduler/filter.h"
+
+#define DIGITS "0123456789"
+/* Far beyond any use, and small enough for the calendar's arithmetic. */
+#define MAX_PERIOD_COUNT 10000000
+
+/* Both read the number that `text` starts with, and give the rest; NULL if there is none. */
+static const char *take_integer(const char *text, int64_t *value)
+{
+    struct str digits = {text, strspn(text, DIGITS)};
+
+    return str_to_int(digits, value) ? text + digits.len : NULL;
+}
+
+static const char *take_decimal(const char *text, double *value)
+{
+    struct str digits = {text, strspn(text, DIGITS ".")};
+    struct decimal exact;
+
+    if (!decimal_parse(digits, &exact))
+        return NULL;
+    *value = decimal_to_double(exact);
+    return text + digits.len;
+}
+
+static bool parse_text(const char *text, void *field)
+{
+    *(const char **)field = text;
+    return true;
+}
+
+static bool parse_path(const char *text, void *field)
+{
+    return *text && parse_text(text, field);
+}
+
+static bool parse_count(const char *text, void *field)
+{
+    int64_t count;
+
+    if (!text_equal(take_integer(text, &count), ""))
+        return false;
+    *(size_t *)field = (size_t)count;
+    return true;
+}
+
+static bool parse_positive_count(const char *text, void *field)
+{
+    return parse_count(text, field) && *(size_t *)field > 0;
+}
+
+static bool parse_seconds(const char *text, void *field)
+{
+    double seconds;
+
+    if (!text_equal(take_decimal(text, &seconds), ""))
+        return false;
+    /* A tiny limit must not round to 0, which is no limit. */
+    *(int64_t *)field = MAX(number_round(seconds * 1000), seconds > 0);
+    return true;
+}
+
+static bool parse_percent(const char *text, void *field)
+{
+    const char *rest = take_decimal(text, field);
+
+    return text_equal(rest, "") || text_equal(rest, "%");
+}
+
+/* A bare number is bytes, as the JVM's -Xmx has it. */
+static bool parse_size(const char *text, void *field)
+{
+    static const char units[] = "kmgtKMGT";
+    double amount;
+    const char *rest = take_decimal(text, &amount);
+    const char *unit = rest && *rest ? strchr(units, *rest) : NULL;
+
+    if (unit) {
+        amount *= pow(KIB, (double)(1 + (unit - units) % 4));
+        rest += strcasecmp(rest + 1, "ib") == 0 ? 2 : 1;
+    }
+    if (!rest || (*rest && strcasecmp(rest, "b") != 0) || (amount > 0 && amount < MIB))
+        return false;
+    *(int64_t *)field = number_round(amount);
+    return true;
+}
+
+/* The same day of the month, or the month's last if it is shorter. */
+static time_t months_ago(time_t now, int months)
+{
+    struct tm date;
+
+    gmtime_r(&now, &date);
+
+    int day = date.tm_mday;
+
+    date.tm_mon -= months;
+
+    time_t then = timegm(&date);
+
+    return date.tm_mday == day ? then : then - (time_t)date.tm_mday * 24 * 3600;
+}
+
+static bool parse_period(const char *text, void *field)
+{
+    static const struct {
+        const char *name;
+        int seconds;
+    } units[] = {{"min", 60}, {"h", 3600}, {"d", 86400}, {"", 86400}, {"w", 7 * 86400}};
+    int64_t count, *since_ms = field;
+    const char *unit = take_integer(text, &count);
+    time_t now = time(NULL);
+
+    if (!unit || count < 1 || count > MAX_PERIOD_COUNT)
+        return false;
+    for (size_t i = 0; i < ARRAY_LEN(units); i++) {
+        if (text_equal(unit, units[i].name)) {
+            *since_ms = (now - count * units[i].seconds) * 1000;
+            return true;
+        }
+    }
+    *since_ms = months_ago(now, (int)count) * 1000;
+    return text_equal(unit, "m");
+}
+
+static bool parse_age(const char *text, void *field)
+{
+    struct age_filter *filter = field;
+    const char *rest = take_integer(text, &filter->count);
+
+    filter->oldest = text_equal(rest, "-oldest-filesystem");
+    return (filter->oldest || text_equal(rest, "-newest-filesystem")) && filter->count > 0;
+}
+
+static bool parse_shard(const char *text, void *field)
+{
+    struct shard *shard = field;
+    const char *rest = take_integer(text, &shard->index);
+
+    return text_starts_with(rest, "/") && text_equal(take_integer(rest + 1, &shard->count), "") &&
+           shard->index >= 1 && shard->index <= shard->count;
+}
+
+const struct value_kind text_value = {"some text", parse_text};
+const struct value_kind file_value = {"a file", parse_path};
+const struct value_kind directory_value = {"a directory", parse_path};
+const struct value_kind count_value = {"a whole number", parse_count};
+const struct value_kind positive_count_value = {"a whole number from 1", parse_positive_count};
+const struct value_kind seconds_value = {"a number of seconds", parse_seconds};
+const struct value_kind percent_value = {"a percentage, such as 10", parse_percent};
+const struct value_kind size_value = {"a size of at least 1M, such as 512M or 4G", parse_size};
+const struct value_kind period_value = {"a period such as 30min, 12h, 7d, 2w or 3m", parse_period};
+const struct value_kind age_value = {"N-newest-filesystem or N-oldest-filesystem", parse_age};
+const struct value_kind shard_value = {"I/N, with I from 1 to N", parse_shard};

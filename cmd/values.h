@@ -1,0 +1,22 @@
+/* The kinds of value that options take. */
+#ifndef CMD_VALUES_H
+#define CMD_VALUES_H
+
+#include <stdbool.h>
+
+struct value_kind {
+    const char *expected;                         /* completes "it takes ..." */
+    bool (*parse)(const char *text, void *field); /* false if `text` is no such value */
+};
+
+/* By the type of the field. */
+extern const struct value_kind text_value, file_value, directory_value; /* const char * */
+extern const struct value_kind count_value, positive_count_value;       /* size_t */
+extern const struct value_kind seconds_value;                           /* int64_t, in ms */
+extern const struct value_kind size_value;                              /* int64_t, in bytes */
+extern const struct value_kind period_value;  /* int64_t: that long ago, in epoch ms */
+extern const struct value_kind percent_value; /* double */
+extern const struct value_kind age_value;     /* struct age_filter */
+extern const struct value_kind shard_value;   /* struct shard */
+
+#endif
