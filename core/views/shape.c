@@ -12,6 +12,7 @@
 /* Shorter numbers tell jobs apart (q72, step3); longer ones count runs or hold a date. */
 #define RUN_NUMBER_DIGITS 4
 #define RANDOM_ID_DIGITS 7
+#define UUID_LEN 36
 
 static bool is_digit(char c)
 {
@@ -102,6 +103,20 @@ static const char *skip_number(const char *at, const char *end, bool *is_run_id)
     }
 }
 
+/* Whether a number starts as 2026-12-23 or 20261223 does, or is a time in epoch ms. */
+static bool is_stamp(const char *at, const char *end)
+{
+    size_t digits = (size_t)(skip_while(at, end, is_digit) - at);
+
+    if (digits == 13 && at[0] == '1' && at[1] >= '4')
+        return true;
+    if (end - at < 8 || at[0] != '2' || at[1] != '0' || at[2] > '4')
+        return false;
+    if (digits == 4)
+        return at[4] != '.' && at[7] == at[4];
+    return digits >= 8 && digits % 2 == 0 && memcmp(at + 4, "13", 2) < 0 && at[6] <= '3';
+}
+
 static bool is_calendar_word(struct str word)
 {
     static const char *const words[] = {
@@ -162,14 +177,15 @@ void name_add_masked(struct buf *out, struct str name, enum name_mask mask)
             after = at + 1;
             counts_runs = *at == '#' || (counts_runs && (is_separator(*at) || *at == '='));
         } else if ((after = skip_random_id(at, end))) {
-            masked = true;
+            masked = mask != MASK_STAMPS || after - at == UUID_LEN;
         } else if (is_digit(*at)) {
             after = skip_number(at, end, &masked);
-            masked |= counts_runs || mask == MASK_NUMBERS;
+            masked = mask == MASK_STAMPS ? is_stamp(at, after)
+                                         : masked || counts_runs || mask == MASK_NUMBERS;
             counts_runs = false;
         } else {
             after = skip_while(at, end, is_letter);
-            masked = is_calendar_word(str_between(at, after));
+            masked = mask != MASK_STAMPS && is_calendar_word(str_between(at, after));
             counts_runs = masked || is_counter_word(str_between(at, after));
         }
         if (masked)
@@ -200,6 +216,19 @@ struct str operator_label(const char *name)
         while (end > start && end[-1] != ' ')
             end--;
     return str_trim(str_between(start, end));
+}
+
+uint64_t operator_name_shape(const char *name)
+{
+    return name_shape(operator_label(name), MASK_RUN_IDS);
+}
+
+bool is_call_site(const char *description)
+{
+    const char *colon = description ? strrchr(description, ':') : NULL;
+    int64_t line;
+
+    return colon && str_to_int(str_of(colon + 1), &line) && text_contains(description, " at ");
 }
 
 /* Spark numbers the columns that it makes up (_we0, _gen_alias_57), and users date theirs. */
@@ -257,7 +286,7 @@ uint64_t plan_shape(const struct tree_node *root)
     uint64_t shape = 0;
 
     for (const struct tree_node *node = root; node < root + root->size; node++) {
-        shape = hash_combine(shape, name_shape(operator_label(node->name), MASK_RUN_IDS));
+        shape = hash_combine(shape, operator_name_shape(node->name));
         shape = hash_combine(shape, description_shape(node->description));
         shape = hash_combine(shape, node->nchildren);
     }

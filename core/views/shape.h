@@ -22,9 +22,15 @@ struct shape_text shape_text(uint64_t shape);
 /* A node's name without arguments or paths: "WholeStageCodegen" of "WholeStageCodegen (3)". */
 struct str operator_label(const char *name);
 
+/* The label's hash, without the dates that a table's name may have. */
+uint64_t operator_name_shape(const char *name);
+/* Without a job description Spark names the caller, as in "count at job.py:12". */
+bool is_call_site(const char *description);
+
 enum name_mask {
-    MASK_RUN_IDS, /* dates, times, random ids, long numbers, and numbers after a word like "run" */
-    MASK_NUMBERS, /* those, and every other number */
+    MASK_STAMPS,  /* only what no size or version looks like: whole dates, epoch ms and UUIDs */
+    MASK_RUN_IDS, /* also times, random ids, long numbers, and numbers after a word like "run" */
+    MASK_NUMBERS, /* also every other number */
 };
 
 /* Appends the name of an application, query or stage with one "#" for each masked stretch. */

@@ -5,7 +5,7 @@
 #ifndef SCHEDULER_MERGE_PAIR_H
 #define SCHEDULER_MERGE_PAIR_H
 
-#include "core/views/facts.h"
+#include "core/advice/cause_pairs.h"
 
 /* A stretch of one of the pairing's lists. */
 struct pair_range {
@@ -16,16 +16,6 @@ struct query_pair {
     const struct query_fact *base, *current;
     const char *match; /* "plan", "operators" or "description"; NULL without a partner */
     struct pair_range stages, operators;
-};
-
-struct stage_pair {
-    const struct stage_fact *base, *current; /* the first attempt, which the others follow */
-    size_t base_attempts, current_attempts;
-    const char *match; /* "operators" or "name"; NULL without a partner */
-};
-
-struct operator_pair {
-    const struct operator_fact *base, *current;
 };
 
 /* Zeroed means empty. It points into the two sets of facts. */

@@ -55,6 +55,8 @@ struct match_cursor {
     const char *how;
 };
 
+#define ITEM_OR_NULL(items, index) ((index) == NO_PARTNER ? NULL : &(items)[index])
+
 bool matching_next(const struct matching *matching, struct match_cursor *cursor);
 
 #endif
