@@ -160,10 +160,12 @@ const struct stage_fact *costliest_stage_of(const struct facts *facts,
     return costliest;
 }
 
-static bool can_multiply_rows(const char *name)
+/* 0 for an operator that does not multiply rows. */
+static double explosion_ratio(const char *name)
 {
-    return text_contains(name, "Join") || text_contains(name, "Cartesian") ||
-           text_contains(name, "Generate");
+    if (text_contains(name, "Join") || text_contains(name, "Cartesian"))
+        return EXPLOSION_JOIN_RATIO;
+    return text_contains(name, "Generate") ? EXPLOSION_GENERATOR_RATIO : 0;
 }
 
 struct symptom detect_row_explosion(const struct facts *facts, const struct operator_fact *node,
@@ -172,7 +174,7 @@ struct symptom detect_row_explosion(const struct facts *facts, const struct oper
     struct symptom explosion = {0};
 
     *stage = NULL;
-    if (node->rows_in <= 0 || node->rows_out <= node->rows_in || !can_multiply_rows(node->name))
+    if (node->rows_in <= 0 || node->rows_out <= node->rows_in || explosion_ratio(node->name) == 0)
         return explosion;
     *stage = costliest_stage_of(facts, node);
     if (*stage) {
@@ -181,6 +183,6 @@ struct symptom detect_row_explosion(const struct facts *facts, const struct oper
         explosion = share_of_stage(*stage, amount((*stage)->task_time_ms) * added_share);
     }
     explosion.found = node->rows_out >= EXPLOSION_FLOOR_ROWS &&
-                      amount(node->rows_out) >= EXPLOSION_RATIO * amount(node->rows_in);
+                      amount(node->rows_out) >= explosion_ratio(node->name) * amount(node->rows_in);
     return explosion;
 }

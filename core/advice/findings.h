@@ -13,14 +13,18 @@
     X(INT, wall_cost_ms, "wallCostMs", "ms", "Estimate of the elapsed time at stake") \
     X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake") \
     X(TEXT, evidence, "evidence", "text", "What was seen, with the numbers") \
-    X(TEXT, advice, "advice", "text", "The setting or change to try")
+    X(TEXT, advice, "advice", "text", "The setting or change to try") \
+    X(TEXT, executor_id, "executorId", "id", "The executor that it is about") \
+    X(TEXT, host, "host", "text", "The host that it is about")
 /* clang-format on */
 
 TABLE_ROW(finding, FINDING_COLUMNS);
 
-/* Zeroed means empty. */
+/* Zeroed means empty. A kind has a few rows at most; its first also holds the costs of the cases
+ * that got none. facts_find_stage() leads from a row to the figures behind it. */
 struct findings {
     VEC(struct finding) all; /* what made the application fail first, then the costliest */
+    int64_t wall_cost_ms, core_cost_ms; /* of them all, with overlapping costs counted once */
     struct arena texts;
 };
 

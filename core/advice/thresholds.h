@@ -40,7 +40,54 @@
 #define SLOW_HOST_FLOOR_TASKS 4
 
 /* row_explosion: rows out against rows in */
-#define EXPLOSION_RATIO 10
+#define EXPLOSION_JOIN_RATIO 3 /* a join on a unique key stays below 1 */
+#define EXPLOSION_GENERATOR_RATIO 10
 #define EXPLOSION_FLOOR_ROWS 10000000
+
+/* small_tasks: a stage of many short tasks, in an application with enough such tasks */
+#define SMALL_TASKS_MEDIAN_MS 200
+#define SMALL_TASKS_MEDIAN_BYTES (16 * MIB)
+#define SMALL_TASKS_PER_SLOT 4
+#define SMALL_TASKS_STAGE_FLOOR 100
+#define SMALL_TASKS_FLOOR 1000
+#define SMALL_TASK_SETUP_MS 20 /* within a task's run time */
+
+/* small_files: read by one scan, or written by one command */
+#define SMALL_FILES_MEAN_BYTES (3 * MIB)
+#define SMALL_FILES_FLOOR 100
+#define SMALL_FILE_COST_MS 20
+
+/* idle_cores: against the core time held */
+#define IDLE_PERCENT 50
+#define IDLE_FLOOR_CORE_MS 600000
+
+/* driver_gap: time without a running job, against the application's */
+#define DRIVER_GAP_PERCENT 25
+#define DRIVER_GAP_FLOOR_MS 60000
+
+/* oversized_memory: the unused part of an executor's heap */
+#define UNUSED_HEAP_PERCENT 50
+#define UNUSED_HEAP_FLOOR_BYTES (4 * GIB)
+#define UNUSED_HEAP_FLOOR_TASK_MS 60000 /* less work gives too few samples of the heap */
+#define HEAP_HEADROOM_PERCENT 50
+
+/* cpu_fallback: a stage with CPU operators, against its query's task time */
+#define FALLBACK_QUERY_PERCENT 10
+#define FALLBACK_FLOOR_MS 10000
+#define FALLBACK_FLOOR_ROWS 100000
+#define FALLBACK_COST_PERCENT 50
+
+/* gpu_semaphore_wait and gpu_retry: against the tasks' run time */
+#define SEMAPHORE_PERCENT 30
+#define SEMAPHORE_FLOOR_MS 10000
+#define GPU_RETRY_PERCENT 5
+#define GPU_RETRY_FLOOR_MS 2000
+#define GPU_RETRY_FLOOR_COUNT 10 /* where retries are counted against tasks instead */
+
+/* The list: a cost against the application's core time or duration, whichever share is larger */
+#define SEVERITY_HIGH_PERCENT 20
+#define SEVERITY_MEDIUM_PERCENT 5
+#define WORTH_A_ROW_PERCENT 1
+#define MAX_ROWS_PER_KIND 3
 
 #endif
