@@ -49,7 +49,8 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((return
 #define VEC_RELEASE(vec) (free((vec).items), (vec).items = NULL, (void)((vec).len = (vec).cap = 0))
 /* Declares `item` as a pointer to each element in turn. The loop must not grow `vec`. */
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec).items) item = (vec).items; item && item < (vec).items + (vec).len; item++)
+    for (__typeof__(*(vec).items) *item = (vec).items; item && item < (vec).items + (vec).len; \
+         item++)
 
 void *vec_grow(void *items, size_t *cap, size_t needed, size_t item_size)
     __attribute__((returns_nonnull));
