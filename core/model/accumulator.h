@@ -15,6 +15,7 @@ struct accumulator {
     int64_t id;
     const char *name;                 /* in today's spelling; "N/A" if it has none */
     struct stage_accumulator *stages; /* linked by `next_stage` */
+    uint32_t serial;                  /* its place in app.accumulators */
     int places;                       /* 0 or ACCUMULATOR_PLACES */
     bool combines_by_max;             /* its total is its maximum */
     /* After app_finish: the statistics over all its stages. */
@@ -37,9 +38,8 @@ struct stage_accumulator {
 
 /* A value that the driver set: broadcast, file-listing and write-commit figures. */
 struct driver_update {
-    int64_t sql_id;
     int64_t value;
-    struct driver_update *next; /* an earlier one for the same accumulator */
+    struct driver_update *next; /* an earlier one for the same query and accumulator */
 };
 
 /* NULL if no task or stage reported it. */
@@ -53,17 +53,29 @@ static inline struct decimal accumulator_decimal(const struct accumulator *accum
     return (struct decimal){value, accumulator->places};
 }
 
-/* Today's name for a metric that older releases spelled differently. `name` is interned. */
-const char *metric_current_name(struct app *app, const char *name);
+/* The interned name that a metric has today; older releases spelled some differently. */
+const char *metric_current_name(struct app *app, struct str logged);
 
-/* For the decoders. stage_accumulator_add takes an interned name, or NULL. */
+/* For the decoders. */
 struct stage_accumulator *stage_accumulator_find(const struct app *app, const struct stage *stage,
                                                  int64_t id);
 struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *stage, int64_t id,
-                                                const char *name);
-/* `value` in the accumulator's own scale, which it first widens if `value` has a fraction. */
-int64_t accumulator_scale(struct app *app, struct accumulator *accumulator, struct decimal value);
+                                                struct str name);
+int64_t accumulator_rescale(struct app *app, struct accumulator *accumulator, struct decimal value);
+
+/* `value`, which has 0 or ACCUMULATOR_PLACES places, in the accumulator's own scale. A first
+ * fraction widens that scale, and with it every value so far. */
+static inline int64_t accumulator_scale(struct app *app, struct accumulator *accumulator,
+                                        struct decimal value)
+{
+    return LIKELY(value.places == accumulator->places)
+               ? value.digits
+               : accumulator_rescale(app, accumulator, value);
+}
+
 void driver_update_add(struct app *app, int64_t sql_id, int64_t accumulator_id, int64_t value);
+/* Into app.driver_updates_by_key. */
+int64_t driver_update_key(int64_t sql_id, int64_t accumulator_id);
 
 /* Turns every series into its statistics. Part of app_finish. */
 void accumulators_finish(struct app *app);

@@ -15,12 +15,16 @@
 #include "core/model/task.h"
 
 #define DRIVER_EXECUTOR_ID "driver"
+/* Spark gives up after 4 tries in a row; a stage's attempts are a list, so their number is bounded.
+ */
+#define STAGE_MAX_ATTEMPT 9999
 
 struct executor {
     const char *id;
     const char *host;
     size_t index;   /* in app.executors */
     bool announced; /* false if only tasks or metrics name it, like a cluster's driver */
+    bool is_live;   /* between its ExecutorAdded and ExecutorRemoved, while decoding */
     int64_t cores;  /* 0 if unknown */
     int64_t resource_profile_id;
     int64_t added_ms;
@@ -67,13 +71,15 @@ struct stage {
     const struct job *job; /* after app_finish: the first job that lists it, or NULL */
     VEC(struct stage_accumulator *) accumulators; /* by id, after app_finish */
     struct stage_accumulator *likely_first;
+    uint32_t serial; /* how many stages were known before it */
 };
 
 struct job {
     int64_t id;
     int64_t sql_id;
-    const int64_t *stage_ids; /* ascending; skipped stages too */
-    size_t nstages;
+    const int64_t *stage_ids;        /* ascending; skipped stages too */
+    const int64_t *listed_stage_ids; /* the same, in the log's order */
+    size_t nstages, nlisted;
     int64_t start_ms, end_ms;
     bool started;               /* false if only its end is in the log */
     const char *result;         /* JobSucceeded or JobFailed; NULL while it runs */
@@ -137,7 +143,7 @@ struct app {
 
     struct text_map executors_by_id, current_metric_names;
     struct id_map jobs_by_id, stages_by_id, queries_by_id, accumulators_by_id;
-    struct id_map stage_accumulators_by_key, driver_updates_by_id;
+    struct id_map stage_accumulators_by_key, driver_updates_by_key;
 };
 
 void app_init(struct app *app);

@@ -40,5 +40,7 @@ void series_unpack(const struct series *series, value_list *out);
 struct stats stats_of(int64_t *values, size_t count);
 /* The value that would stand at index `rank` if the values were sorted. */
 int64_t select_rank(int64_t *values, size_t count, size_t rank);
+/* Sorts, drops repeats, and returns how many are left. */
+size_t sort_distinct(int64_t *values, size_t count);
 
 #endif

@@ -1,0 +1,167 @@
+#include "core/model/accumulator.h"
+
+#include "core/base/hash.h"
+#include "core/model/app.h"
+
+#define PLACES_FACTOR INT64_C(1000000)
+_Static_assert(ACCUMULATOR_PLACES == 6, "PLACES_FACTOR is ten to that power");
+
+const struct accumulator *accumulator_find(const struct app *app, int64_t id)
+{
+    return id_map_get(&app->accumulators_by_id, id);
+}
+
+static int compare_by_id(const void *a, const void *b)
+{
+    return COMPARE((*(struct stage_accumulator *const *)a)->id,
+                   (*(struct stage_accumulator *const *)b)->id);
+}
+
+const struct stage_accumulator *accumulator_in_stage(const struct accumulator *accumulator,
+                                                     const struct stage *stage)
+{
+    const struct stage_accumulator wanted = {.id = accumulator->id}, *key = &wanted;
+    struct stage_accumulator *const *found =
+        stage->accumulators.len ? bsearch(&key, stage->accumulators.items, stage->accumulators.len,
+                                          sizeof *stage->accumulators.items, compare_by_id)
+                                : NULL;
+
+    return found ? *found : NULL;
+}
+
+/* The RAPIDS plugin's high-water marks. */
+static bool combines_by_max(const char *name)
+{
+    return text_starts_with(name, "gpuMax") ||
+           text_equal(name, "gpuOnGpuTasksWaitingGPUMaxCount") ||
+           text_equal(name, "multithreadReaderMaxParallelism");
+}
+
+/* Nearly every accumulator has one stage, so only those behind the head of the list are mapped. */
+static int64_t shared_key(const struct accumulator *accumulator, const struct stage *stage)
+{
+    return (int64_t)((uint64_t)accumulator->serial << 32 | stage->serial);
+}
+
+struct stage_accumulator *stage_accumulator_find(const struct app *app, const struct stage *stage,
+                                                 int64_t id)
+{
+    const struct accumulator *accumulator = accumulator_find(app, id);
+
+    if (!accumulator)
+        return NULL;
+    if (accumulator->stages->stage == stage)
+        return accumulator->stages;
+    return id_map_get(&app->stage_accumulators_by_key, shared_key(accumulator, stage));
+}
+
+struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *stage, int64_t id,
+                                                struct str name)
+{
+    struct accumulator *accumulator = id_map_get(&app->accumulators_by_id, id);
+    struct stage_accumulator *entry = ARENA_NEW(&app->arena, struct stage_accumulator, 1);
+
+    if (accumulator) {
+        id_map_put(&app->stage_accumulators_by_key,
+                   shared_key(accumulator, accumulator->stages->stage), accumulator->stages);
+    } else {
+        accumulator = ARENA_NEW(&app->arena, struct accumulator, 1);
+        accumulator->id = id;
+        accumulator->serial = (uint32_t)app->accumulators.len;
+        accumulator->name = metric_current_name(app, name.at ? name : STR("N/A"));
+        accumulator->combines_by_max = combines_by_max(accumulator->name);
+        id_map_put(&app->accumulators_by_id, id, accumulator);
+        VEC_PUSH(app->accumulators, accumulator);
+    }
+    entry->id = id;
+    entry->accumulator = accumulator;
+    entry->stage = stage;
+    entry->closing_value = NO_VALUE;
+    entry->next_stage = accumulator->stages;
+    accumulator->stages = entry;
+    VEC_PUSH(stage->accumulators, entry);
+    return entry;
+}
+
+static void widen(struct app *app, struct accumulator *accumulator)
+{
+    value_list values = {0};
+
+    accumulator->places = ACCUMULATOR_PLACES;
+    for (struct stage_accumulator *entry = accumulator->stages; entry; entry = entry->next_stage) {
+        values.len = 0;
+        series_unpack(&entry->updates, &values);
+        entry->updates = (struct series){0};
+        VEC_EACH (value, values)
+            series_add(&entry->updates, &app->arena, checked_multiply(*value, PLACES_FACTOR));
+        if (entry->closing_value != NO_VALUE)
+            entry->closing_value = checked_multiply(entry->closing_value, PLACES_FACTOR);
+    }
+    VEC_RELEASE(values);
+}
+
+int64_t accumulator_rescale(struct app *app, struct accumulator *accumulator, struct decimal value)
+{
+    if (!accumulator->places)
+        widen(app, accumulator);
+    return value.places ? value.digits : checked_multiply(value.digits, PLACES_FACTOR);
+}
+
+void driver_update_add(struct app *app, int64_t sql_id, int64_t accumulator_id, int64_t value)
+{
+    struct driver_update *update = ARENA_NEW(&app->arena, struct driver_update, 1);
+    int64_t key = driver_update_key(sql_id, accumulator_id);
+
+    *update = (struct driver_update){value, id_map_get(&app->driver_updates_by_key, key)};
+    id_map_put(&app->driver_updates_by_key, key, update);
+}
+
+int64_t driver_update_key(int64_t sql_id, int64_t accumulator_id)
+{
+    return (int64_t)hash_combine((uint64_t)sql_id, (uint64_t)accumulator_id);
+}
+
+/* Leaves the stage's values at the end of `values`. */
+static void finish_stage(struct stage_accumulator *entry, value_list *values)
+{
+    size_t start = values->len;
+
+    series_unpack(&entry->updates, values);
+    entry->stats = stats_of(values->len ? values->items + start : NULL, values->len - start);
+    if (entry->accumulator->combines_by_max)
+        entry->stats.total = entry->stats.max;
+}
+
+static void finish_accumulator(struct app *app, struct accumulator *accumulator, value_list *values)
+{
+    struct stage_accumulator *first = accumulator->stages;
+
+    values->len = 0;
+    for (struct stage_accumulator *entry = first; entry; entry = entry->next_stage)
+        finish_stage(entry, values);
+    if (!first->next_stage) {
+        /* A stage's closing value is a running total. With one stage it is that stage's alone,
+         * and it makes up for task events that were dropped. */
+        if (!accumulator->combines_by_max)
+            first->stats.total = MAX(first->stats.total, first->closing_value);
+        accumulator->overall = &first->stats;
+        return;
+    }
+
+    struct stats overall = stats_of(values->items, values->len);
+
+    if (accumulator->combines_by_max)
+        overall.total = overall.max;
+    accumulator->overall = arena_copy(&app->arena, &overall, sizeof overall);
+}
+
+void accumulators_finish(struct app *app)
+{
+    value_list values = {0};
+
+    VEC_EACH (accumulator, app->accumulators)
+        finish_accumulator(app, *accumulator, &values);
+    VEC_EACH (stage, app->stages)
+        VEC_SORT((*stage)->accumulators, compare_by_id);
+    VEC_RELEASE(values);
+}

@@ -1,0 +1,244 @@
+#include "core/model/app.h"
+
+#include <inttypes.h>
+
+void app_init(struct app *app)
+{
+    *app = (struct app){.attempt = NO_VALUE,
+                        .start_ms = NO_VALUE,
+                        .end_ms = NO_VALUE,
+                        .last_event_ms = NO_VALUE,
+                        .exit_code = NO_VALUE};
+}
+
+void app_release(struct app *app)
+{
+    VEC_EACH (stage, app->stages)
+        VEC_RELEASE((*stage)->accumulators);
+    VEC_EACH (query, app->queries) {
+        free((*query)->plan_memory);
+        free((*query)->plan_text);
+        VEC_RELEASE((*query)->scans);
+        VEC_RELEASE((*query)->jobs);
+    }
+    properties_release(&app->spark_properties);
+    properties_release(&app->system_properties);
+    VEC_RELEASE(app->class_path_jars);
+    VEC_RELEASE(app->executors);
+    VEC_RELEASE(app->removed_block_managers);
+    VEC_RELEASE(app->resource_profiles);
+    VEC_RELEASE(app->jobs);
+    VEC_RELEASE(app->stages);
+    VEC_RELEASE(app->queries);
+    VEC_RELEASE(app->accumulators);
+    VEC_RELEASE(app->task_failures);
+    text_map_release(&app->executors_by_id);
+    text_map_release(&app->current_metric_names);
+    id_map_release(&app->jobs_by_id);
+    id_map_release(&app->stages_by_id);
+    id_map_release(&app->queries_by_id);
+    id_map_release(&app->accumulators_by_id);
+    id_map_release(&app->stage_accumulators_by_key);
+    id_map_release(&app->driver_updates_by_key);
+    intern_release(&app->texts);
+    arena_release(&app->arena);
+}
+
+const struct stage *app_find_stage(const struct app *app, int64_t id)
+{
+    return id_map_get(&app->stages_by_id, id);
+}
+
+const struct query *app_find_query(const struct app *app, int64_t id)
+{
+    return id_map_get(&app->queries_by_id, id);
+}
+
+struct executor *app_executor(struct app *app, struct str id)
+{
+    struct executor *executor = text_map_get(&app->executors_by_id, id);
+
+    if (!executor) {
+        id = str_of(intern(&app->texts, id)); /* cleaning may have made it a known id */
+        executor = text_map_get(&app->executors_by_id, id);
+    }
+    if (executor)
+        return executor;
+    executor = ARENA_NEW(&app->arena, struct executor, 1);
+    *executor = (struct executor){
+        .id = id.at,
+        .index = app->executors.len,
+        .added_ms = NO_VALUE,
+        .removed_ms = NO_VALUE,
+        .max_memory_bytes = NO_VALUE,
+        .max_on_heap_bytes = NO_VALUE,
+        .max_off_heap_bytes = NO_VALUE,
+        .peak_heap_bytes = NO_VALUE,
+    };
+    text_map_put(&app->executors_by_id, id, executor);
+    VEC_PUSH(app->executors, executor);
+    return executor;
+}
+
+struct job *app_job(struct app *app, int64_t id)
+{
+    struct job *job = id_map_get(&app->jobs_by_id, id);
+
+    if (!job) {
+        job = ARENA_NEW(&app->arena, struct job, 1);
+        *job = (struct job){.id = id, .sql_id = NO_VALUE, .start_ms = NO_VALUE, .end_ms = NO_VALUE};
+        id_map_put(&app->jobs_by_id, id, job);
+        VEC_PUSH(app->jobs, job);
+    }
+    return job;
+}
+
+struct query *app_query(struct app *app, int64_t id)
+{
+    struct query *query = id_map_get(&app->queries_by_id, id);
+
+    if (!query) {
+        query = ARENA_NEW(&app->arena, struct query, 1);
+        *query =
+            (struct query){.id = id, .root_id = NO_VALUE, .start_ms = NO_VALUE, .end_ms = NO_VALUE};
+        id_map_put(&app->queries_by_id, id, query);
+        VEC_PUSH(app->queries, query);
+    }
+    return query;
+}
+
+struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64_t number)
+{
+    struct stage *stage = id_map_get(&app->stages_by_id, stage_id);
+
+    if (!stage) {
+        stage = ARENA_NEW(&app->arena, struct stage, 1);
+        stage->id = stage_id;
+        stage->serial = (uint32_t)app->stages.len;
+        id_map_put(&app->stages_by_id, stage_id, stage);
+        VEC_PUSH(app->stages, stage);
+    }
+
+    struct stage_attempt **place = &stage->attempts;
+
+    while (*place && (*place)->number < number)
+        place = &(*place)->next;
+    if (!*place || (*place)->number != number) {
+        struct stage_attempt *attempt = ARENA_NEW(&app->arena, struct stage_attempt, 1);
+
+        *attempt = (struct stage_attempt){
+            .stage = stage,
+            .next = *place,
+            .number = number,
+            .planned_tasks = NO_VALUE,
+            .submitted_ms = NO_VALUE,
+            .completed_ms = NO_VALUE,
+            .first_launch_ms = NO_VALUE,
+            .last_finish_ms = NO_VALUE,
+        };
+        *place = attempt;
+    }
+    return *place;
+}
+
+int64_t app_core_ms(const struct app *app, int64_t until_ms)
+{
+    int64_t core_ms = 0;
+
+    VEC_EACH (executor, app->executors) {
+        int64_t lifetime_ms =
+            elapsed((*executor)->added_ms, value_or((*executor)->removed_ms, until_ms));
+
+        if (lifetime_ms > 0)
+            core_ms = checked_add(core_ms, checked_multiply(lifetime_ms, (*executor)->cores));
+    }
+    return core_ms;
+}
+
+/* Jobs, stages and queries all begin with their id. */
+_Static_assert(offsetof(struct job, id) == 0 && offsetof(struct stage, id) == 0 &&
+                   offsetof(struct query, id) == 0,
+               "compare_leading_ids needs the id first");
+
+static int compare_leading_ids(const void *a, const void *b)
+{
+    const int64_t *left = *(void *const *)a, *right = *(void *const *)b;
+
+    return COMPARE(*left, *right);
+}
+
+static void link_jobs(struct app *app)
+{
+    VEC_EACH (item, app->jobs) {
+        const struct job *job = *item;
+
+        for (size_t i = 0; i < job->nstages; i++) {
+            struct stage *stage = id_map_get(&app->stages_by_id, job->stage_ids[i]);
+
+            if (stage && !stage->job)
+                stage->job = job;
+        }
+        if (job->sql_id != NO_VALUE) {
+            struct query *query = app_query(app, job->sql_id);
+
+            VEC_PUSH(query->jobs, job);
+        }
+    }
+}
+
+static void settle_times(struct app *app)
+{
+    int64_t work_end_ms = NO_VALUE, last_ms = MAX(app->start_ms, app->end_ms);
+
+    VEC_EACH (job, app->jobs) {
+        work_end_ms = MAX(work_end_ms, (*job)->end_ms);
+        last_ms = MAX(last_ms, (*job)->start_ms);
+    }
+    VEC_EACH (query, app->queries) {
+        if ((*query)->started)
+            work_end_ms = MAX(work_end_ms, (*query)->end_ms);
+        last_ms = MAX(last_ms, (*query)->start_ms);
+    }
+    VEC_EACH (stage, app->stages)
+        for (const struct stage_attempt *try = (*stage)->attempts; try; try = try->next)
+            last_ms =
+                MAX(MAX(last_ms, try->last_finish_ms), MAX(try->submitted_ms, try->completed_ms));
+    VEC_EACH (executor, app->executors)
+        last_ms = MAX(last_ms, MAX((*executor)->added_ms, (*executor)->removed_ms));
+    app->last_event_ms = MAX(last_ms, work_end_ms);
+    if (!app->ended)
+        app->end_ms = work_end_ms;
+}
+
+/* Early and hand-made logs lack what the start event usually has. */
+static void settle_identity(struct app *app)
+{
+    const struct properties *set = &app->spark_properties;
+    const char *empty = intern(&app->texts, STR(""));
+
+    app->name = text_or(app->name, text_or(properties_get(set, "spark.app.name"), empty));
+    app->user = text_or(app->user, empty);
+    if (!app->id || !*app->id)
+        app->id = properties_get(set, "spark.app.id");
+    if (!app->id || !*app->id)
+        app->id = intern(&app->texts, str_of(arena_printf(&app->arena, "unnamed-%" PRId64,
+                                                          value_or(app->start_ms, 0))));
+    if (app->attempt == NO_VALUE)
+        str_to_int(str_of(properties_get(set, "spark.app.attempt.id")), &app->attempt);
+    app->attempt = MAX(app->attempt, 1);
+}
+
+void app_finish(struct app *app)
+{
+    VEC_SORT(app->jobs, compare_leading_ids);
+    VEC_SORT(app->stages, compare_leading_ids);
+    link_jobs(app);
+    VEC_SORT(app->queries, compare_leading_ids);
+    properties_sort(&app->spark_properties);
+    properties_sort(&app->system_properties);
+    settle_identity(app);
+    settle_times(app);
+    accumulators_finish(app);
+    VEC_EACH (query, app->queries)
+        plan_map_stages(app, &(*query)->plan);
+}

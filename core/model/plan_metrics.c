@@ -1,0 +1,66 @@
+/* Joins a plan's metrics to the values that were reported for them. */
+#include "core/model/app.h"
+#include "core/model/plan.h"
+
+static void add_stages(const struct app *app, const struct plan_metric *metric, value_list *ids)
+{
+    const struct accumulator *accumulator = accumulator_find(app, metric->accumulator_id);
+
+    for (const struct stage_accumulator *entry = accumulator ? accumulator->stages : NULL; entry;
+         entry = entry->next_stage)
+        if (!ids->len || ids->items[ids->len - 1] != entry->stage->id)
+            VEC_PUSH(*ids, entry->stage->id);
+}
+
+void plan_map_stages(struct app *app, struct plan *plan)
+{
+    value_list ids = {0};
+
+    for (size_t id = 0; id < plan->nnodes; id++) {
+        struct plan_node *node = &plan->nodes[id];
+
+        ids.len = 0;
+        for (size_t i = 0; i < node->nmetrics; i++)
+            add_stages(app, &node->metrics[i], &ids);
+        node->nstages = (uint32_t)sort_distinct(ids.items, ids.len);
+        if (node->nstages)
+            node->stage_ids = arena_copy(&app->arena, ids.items, node->nstages * sizeof *ids.items);
+    }
+    VEC_RELEASE(ids);
+}
+
+static struct stats driver_stats(const struct app *app, int64_t sql_id, int64_t accumulator_id)
+{
+    const struct driver_update *update =
+        id_map_get(&app->driver_updates_by_key, driver_update_key(sql_id, accumulator_id));
+    value_list values = {0};
+
+    for (; update; update = update->next)
+        VEC_PUSH(values, update->value);
+
+    struct stats stats = stats_of(values.items, values.len);
+
+    VEC_RELEASE(values);
+    return stats;
+}
+
+bool plan_metric_stats(const struct app *app, const struct query *query,
+                       const struct plan_metric *metric, struct stats *stats, int *places)
+{
+    const struct accumulator *accumulator = accumulator_find(app, metric->accumulator_id);
+    struct stats tasks = accumulator ? *accumulator->overall : (struct stats){0};
+    /* The driver's values are whole numbers, so they cannot belong to a metric with fractions. */
+    struct stats driver = accumulator && accumulator->places
+                              ? (struct stats){0}
+                              : driver_stats(app, query->id, metric->accumulator_id);
+
+    *places = accumulator ? accumulator->places : 0;
+    *stats = (struct stats){
+        .min = MAX(tasks.min, driver.min),
+        .median = MAX(tasks.median, driver.median),
+        .max = MAX(tasks.max, driver.max),
+        .total = MAX(tasks.total, driver.total),
+        .count = MAX(tasks.count, driver.count),
+    };
+    return accumulator || driver.count;
+}

@@ -1,0 +1,48 @@
+#include "core/model/properties.h"
+
+#include "core/base/redact.h"
+
+void properties_set(struct properties *set, struct intern_pool *pool, struct str name,
+                    struct str value)
+{
+    struct property *property = text_map_get(&set->by_name, name);
+
+    /* Queries repeat their settings, so most calls change nothing. */
+    if (property && str_is(value, property->value))
+        return;
+    if (!property) {
+        name = str_of(intern(pool, name)); /* cleaning may have made it a known name */
+        property = text_map_get(&set->by_name, name);
+    }
+    if (!property) {
+        property = ARENA_NEW(&pool->arena, struct property, 1);
+        property->name = name.at;
+        text_map_put(&set->by_name, name, property);
+        VEC_PUSH(set->all, property);
+    }
+    property->value =
+        intern(pool, looks_secret(name) || looks_secret(value) ? STR(REDACTED_TEXT) : value);
+}
+
+const char *properties_get(const struct properties *set, const char *name)
+{
+    const struct property *property = text_map_get(&set->by_name, str_of(name));
+
+    return property ? property->value : NULL;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(struct property *const *)a)->name, (*(struct property *const *)b)->name);
+}
+
+void properties_sort(struct properties *set)
+{
+    VEC_SORT(set->all, compare_names);
+}
+
+void properties_release(struct properties *set)
+{
+    VEC_RELEASE(set->all);
+    text_map_release(&set->by_name);
+}
