@@ -1,0 +1,51 @@
+/* Turns the lines of an event log into a model. A line that is malformed changes nothing. */
+#ifndef CORE_EVENTS_DECODER_H
+#define CORE_EVENTS_DECODER_H
+
+#include "core/json/cursor.h"
+#include "core/model/app.h"
+
+enum line_kind {
+    LINE_BLANK,
+    LINE_EVENT,     /* one of Spark's, whether or not the model has a use for it */
+    LINE_MALFORMED, /* not JSON, not an event, or an event without a field that it needs */
+    LINE_TOO_DEEP,  /* its plan is beyond PLAN_MAX_DEPTH */
+};
+
+/* An entry of "Accumulables". */
+struct accumulable {
+    int64_t id;
+    struct str name;      /* raw */
+    struct decimal value; /* absent if it is no number */
+};
+
+struct raw_pair {
+    struct str name, value;
+};
+
+typedef VEC(struct accumulable) accumulable_list;
+typedef VEC(struct raw_pair) raw_pair_list;
+
+struct decoder {
+    struct app *app;
+    const struct scanner *scanner;
+
+    /* Room for one event at a time, kept from line to line. */
+    struct buf text, other_text;
+    accumulable_list accumulables;
+    raw_pair_list pairs[3];
+    value_list numbers;
+    struct parsed_plan plan;
+    bool plan_too_deep;
+
+    /* Executors that are up, for the application's peaks. */
+    int64_t live_executors, live_hosts;
+    struct id_map live_by_host; /* by the address of the interned name */
+};
+
+void decoder_init(struct decoder *decoder, struct app *app, const struct scanner *scanner);
+/* `line` is borrowed, and padded as the cursor needs it. */
+enum line_kind decoder_take_line(struct decoder *decoder, struct str line);
+void decoder_release(struct decoder *decoder);
+
+#endif

@@ -1,0 +1,51 @@
+/* The decoders of the event families, and what they share.
+ *
+ * Each is given a cursor at the start of a line. It reads the whole line into a struct of its own,
+ * and touches the model only if that worked; otherwise it returns false. */
+#ifndef CORE_EVENTS_FAMILIES_H
+#define CORE_EVENTS_FAMILIES_H
+
+#include "core/events/decoder.h"
+#include "core/json/schema.h"
+
+typedef bool event_decoder(struct decoder *decoder, struct cursor *c);
+
+event_decoder decode_log_start, decode_application_start, decode_application_end,
+    decode_environment, decode_streaming_query, decode_rapids_build_info;
+event_decoder decode_executor_added, decode_executor_removed, decode_block_manager_added,
+    decode_block_manager_removed, decode_resource_profile, decode_stage_executor_metrics;
+event_decoder decode_job_start, decode_job_end, decode_stage_submitted, decode_stage_completed;
+event_decoder decode_task_end;
+event_decoder decode_query_start, decode_query_end, decode_plan_update, decode_driver_updates;
+
+/* A raw string, unescaped until the decoder's next such call. */
+static inline struct str decoded(struct decoder *decoder, struct str raw)
+{
+    return json_unescape(raw, &decoder->text);
+}
+
+/* A raw string as a text of the model; NULL if the field was missing. */
+static inline const char *decoded_text(struct decoder *decoder, struct str raw)
+{
+    return intern(&decoder->app->texts, decoded(decoder, raw));
+}
+
+static inline bool is_stage_attempt(int64_t stage_id, int64_t attempt)
+{
+    return stage_id != NO_VALUE && attempt >= -1 && attempt <= STAGE_MAX_ATTEMPT;
+}
+
+/* Replace the list by an array of integers, or by an object of strings. A value of another type,
+ * which hand-edited logs have, is taken as its text. */
+bool read_numbers(struct cursor *c, value_list *numbers);
+bool read_pairs(struct cursor *c, raw_pair_list *pairs);
+
+void set_property(struct decoder *decoder, struct properties *set, const struct raw_pair *pair);
+/* Sets them all, and looks again at which engine is on. */
+void set_spark_properties(struct decoder *decoder, const raw_pair_list *pairs);
+
+/* Reads only JVMHeapMemory from a map of executor metrics. */
+bool read_heap_bytes(struct cursor *c, int64_t *bytes);
+void note_heap_bytes(struct executor *executor, int64_t bytes);
+
+#endif

@@ -1,0 +1,157 @@
+/* TaskEnd, the event that most of a large log consists of. */
+#include "core/events/accumulables.h"
+#include "core/events/end_reason.h"
+#include "core/events/families.h"
+
+struct task_end {
+    int64_t stage_id, stage_attempt;
+    struct str type, executor_id, host;
+    struct str reason; /* its JSON, unless that is the usual spelling of success */
+    int64_t finish_ms, heap_bytes;
+    bool failed, killed;
+    struct task task;
+    accumulable_list *accumulables;
+};
+
+#define METRIC(name) cursor_int(c, &to->metrics[name])
+
+/* clang-format off */
+#define SHUFFLE_READ_FIELDS(X) \
+    X("Remote Blocks Fetched", METRIC(TASK_REMOTE_BLOCKS)) \
+    X("Local Blocks Fetched", METRIC(TASK_LOCAL_BLOCKS)) \
+    X("Fetch Wait Time", METRIC(TASK_FETCH_WAIT_MS)) \
+    X("Remote Bytes Read", METRIC(TASK_REMOTE_BYTES)) \
+    X("Remote Bytes Read To Disk", METRIC(TASK_REMOTE_BYTES_TO_DISK)) \
+    X("Local Bytes Read", METRIC(TASK_LOCAL_BYTES)) \
+    X("Total Records Read", METRIC(TASK_SHUFFLE_READ_RECORDS)) \
+    X("Remote Requests Duration", cursor_skip_int(c)) \
+    X("Push Based Shuffle", cursor_skip(c))
+JSON_OBJECT(read_shuffle_read, struct task, SHUFFLE_READ_FIELDS)
+
+#define SHUFFLE_WRITE_FIELDS(X) \
+    X("Shuffle Bytes Written", METRIC(TASK_SHUFFLE_WRITE_BYTES)) \
+    X("Shuffle Write Time", METRIC(TASK_SHUFFLE_WRITE_TIME_NS)) \
+    X("Shuffle Records Written", METRIC(TASK_SHUFFLE_WRITE_RECORDS))
+JSON_OBJECT(read_shuffle_write, struct task, SHUFFLE_WRITE_FIELDS)
+
+#define INPUT_FIELDS(X) \
+    X("Bytes Read", METRIC(TASK_INPUT_BYTES)) \
+    X("Records Read", METRIC(TASK_INPUT_RECORDS))
+JSON_OBJECT(read_input, struct task, INPUT_FIELDS)
+
+#define OUTPUT_FIELDS(X) \
+    X("Bytes Written", METRIC(TASK_OUTPUT_BYTES)) \
+    X("Records Written", METRIC(TASK_OUTPUT_RECORDS))
+JSON_OBJECT(read_output, struct task, OUTPUT_FIELDS)
+
+#define METRICS_FIELDS(X) \
+    X("Executor Deserialize Time", METRIC(TASK_DESERIALIZE_TIME_MS)) \
+    X("Executor Deserialize CPU Time", METRIC(TASK_DESERIALIZE_CPU_TIME_NS)) \
+    X("Executor Run Time", METRIC(TASK_RUN_TIME_MS)) \
+    X("Executor CPU Time", METRIC(TASK_CPU_TIME_NS)) \
+    X("Peak Execution Memory", METRIC(TASK_PEAK_MEMORY_BYTES)) \
+    X("Peak On Heap Execution Memory", cursor_skip_int(c)) \
+    X("Peak Off Heap Execution Memory", cursor_skip_int(c)) \
+    X("Result Size", METRIC(TASK_RESULT_BYTES)) \
+    X("JVM GC Time", METRIC(TASK_GC_TIME_MS)) \
+    X("Result Serialization Time", METRIC(TASK_RESULT_SERIALIZATION_MS)) \
+    X("Memory Bytes Spilled", METRIC(TASK_MEMORY_SPILL_BYTES)) \
+    X("Disk Bytes Spilled", METRIC(TASK_DISK_SPILL_BYTES)) \
+    X("Shuffle Read Metrics", read_shuffle_read(c, to)) \
+    X("Shuffle Write Metrics", read_shuffle_write(c, to)) \
+    X("Input Metrics", read_input(c, to)) \
+    X("Output Metrics", read_output(c, to)) \
+    X("Updated Blocks", cursor_take(c, "[]") || cursor_skip(c))
+JSON_OBJECT(read_metrics, struct task, METRICS_FIELDS)
+
+#define INFO_FIELDS(X) \
+    X("Task ID", cursor_int(c, &to->task.id)) \
+    X("Index", cursor_int(c, &to->task.index)) \
+    X("Attempt", cursor_int(c, &to->task.attempt)) \
+    X("Partition ID", cursor_skip_int(c)) \
+    X("Launch Time", cursor_int(c, &to->task.launch_ms)) \
+    X("Executor ID", cursor_string(c, &to->executor_id)) \
+    X("Host", cursor_string(c, &to->host)) \
+    X("Locality", cursor_skip_string(c)) \
+    X("Speculative", cursor_bool(c, &to->task.speculative)) \
+    X("Getting Result Time", cursor_skip_int(c)) \
+    X("Finish Time", cursor_int(c, &to->finish_ms)) \
+    X("Failed", cursor_bool(c, &to->failed)) \
+    X("Killed", cursor_bool(c, &to->killed)) \
+    X("Accumulables", read_task_accumulables(c, to->accumulables))
+JSON_OBJECT(read_info, struct task_end, INFO_FIELDS)
+
+#define TASK_END_FIELDS(X) \
+    X("Event", cursor_skip_string(c)) \
+    X("Stage ID", cursor_int(c, &to->stage_id)) \
+    X("Stage Attempt ID", cursor_int(c, &to->stage_attempt)) \
+    X("Task Type", cursor_string(c, &to->type)) \
+    X("Task End Reason", cursor_take(c, "{\"Reason\":\"Success\"}") || cursor_span(c, &to->reason)) \
+    X("Task Info", read_info(c, to)) \
+    X("Task Executor Metrics", read_heap_bytes(c, &to->heap_bytes)) \
+    X("Task Metrics", read_metrics(c, &to->task))
+JSON_OBJECT(read_task_end, struct task_end, TASK_END_FIELDS)
+/* clang-format on */
+
+/* Spark before 2.1 has no "Killed" flag, and marks a killed task as failed. */
+static enum task_status status_of(const struct task_end *event)
+{
+    if (event->failed)
+        return TASK_FAILED;
+    if (event->killed ||
+        (event->task.failure && text_equal(event->task.failure->kind, "TaskKilled")))
+        return TASK_KILLED;
+    return event->task.failure ? TASK_FAILED : TASK_SUCCEEDED;
+}
+
+static void add_task(struct decoder *decoder, struct stage_attempt *attempt, struct task_end *event)
+{
+    struct task *task = &event->task;
+    int64_t *metrics = task->metrics;
+    struct executor *executor = app_executor(decoder->app, decoded(decoder, event->executor_id));
+
+    if (!executor->host)
+        executor->host = decoded_text(decoder, event->host);
+    if (!attempt->task_type)
+        attempt->task_type = decoded_text(decoder, event->type);
+    note_heap_bytes(executor, event->heap_bytes);
+    task->executor = executor;
+    task->status = status_of(event);
+    metrics[TASK_DURATION_MS] =
+        event->finish_ms > task->launch_ms ? elapsed(task->launch_ms, event->finish_ms) : 0;
+    metrics[TASK_SHUFFLE_READ_BYTES] =
+        checked_add(metrics[TASK_LOCAL_BYTES], metrics[TASK_REMOTE_BYTES]);
+    task_record(decoder->app, attempt, task);
+    add_task_updates(decoder, attempt->stage);
+}
+
+bool decode_task_end(struct decoder *decoder, struct cursor *c)
+{
+    struct task_end event = {
+        .stage_id = NO_VALUE,
+        .executor_id = STR(""),
+        .task = {.id = NO_VALUE, .launch_ms = NO_VALUE},
+        .accumulables = &decoder->accumulables,
+    };
+    struct task_failure failure = {0};
+
+    decoder->accumulables.len = 0;
+    if (!read_task_end(c, &event) || !cursor_at_end(c) ||
+        !is_stage_attempt(event.stage_id, event.stage_attempt) || event.task.id == NO_VALUE ||
+        event.task.launch_ms == NO_VALUE)
+        return false;
+    if (event.reason.at && !end_reason_read(decoder, event.reason, &failure))
+        return false;
+    if (failure.kind && !text_equal(failure.kind, "Success"))
+        event.task.failure = &failure;
+
+    struct stage_attempt *attempt =
+        app_stage_attempt(decoder->app, event.stage_id, event.stage_attempt);
+
+    /* A second report of a task that had succeeded, sent when its output is lost. */
+    if (text_equal(failure.kind, "Resubmitted"))
+        attempt->resubmitted_tasks++;
+    else
+        add_task(decoder, attempt, &event);
+    return true;
+}
