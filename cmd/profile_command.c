@@ -27,7 +27,7 @@ static int write_fleet_reports(const struct settings *settings, const struct out
     int rc = folder_list_scan(&fleet, output->directory, err);
 
     folder_list_settle(&fleet);
-    if (rc == 0 && fleet.folders.len)
+    if (rc == 0)
         rc = run_fleet_reports(settings, &fleet, output, err);
     folder_list_release(&fleet);
     return rc;

@@ -140,10 +140,13 @@ int run_sweep(const struct settings *settings, const log_list *logs, const struc
 int run_fleet_reports(const struct settings *settings, const struct folder_list *apps,
                       const struct output *output, struct err *err)
 {
-    if (settings->combined && combine_write(apps, output->directory, settings->profile.style,
-                                            run_terminal(settings), err) < 0)
+    bool has_apps = apps->folders.len > 0;
+
+    if (has_apps && settings->combined &&
+        combine_write(apps, output->directory, settings->profile.style, run_terminal(settings),
+                      err) < 0)
         return -1;
-    if (settings->sqlite && database_write(apps, output->directory, err) < 0)
+    if (has_apps && settings->sqlite && database_write(apps, output->directory, err) < 0)
         return -1;
     return settings->profile.html ? site_write_fleet(apps, output->directory, err) : 0;
 }

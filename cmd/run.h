@@ -16,7 +16,8 @@ void run_discover(const struct settings *settings, char *const *inputs, size_t n
 /* Sweeps, prints the failures and what stopped it, and gives the exit status. */
 int run_sweep(const struct settings *settings, const log_list *logs, const struct output *output,
               struct sweep_result *result);
-/* Writes those of combined/, profile.db and index.html that were asked for. */
+/* Writes those of combined/, profile.db and index.html that were asked for. Without applications
+ * there is only the page, which lists the failures. */
 int run_fleet_reports(const struct settings *settings, const struct folder_list *apps,
                       const struct output *output, struct err *err);
 /* Standard output, or NULL under --quiet. */

@@ -91,6 +91,15 @@ void manifest_forget(struct manifest *manifest, const char *address)
         slot->is_forgotten = manifest->has_changed = true;
 }
 
+void manifest_retain(struct manifest *manifest,
+                     bool (*is_wanted)(void *context, const struct manifest_entry *entry),
+                     void *context)
+{
+    VEC_EACH (slot, manifest->slots)
+        if (!is_wanted(context, &(*slot)->entry))
+            manifest_forget(manifest, (*slot)->entry.log_address);
+}
+
 int manifest_record(struct manifest *manifest, const struct manifest_entry *entry, struct err *err)
 {
     char *path = path_join(manifest->directory, MANIFEST_FILE);

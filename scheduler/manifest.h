@@ -1,8 +1,9 @@
 /* manifest.jsonl: what each log held when it was last read, so that --incremental need not open it.
  *
- * An entry is forgotten, on disk, before its log is read again, and appended once the folder is
- * published. So at whatever moment a run dies, no entry vouches for a folder that it should not.
- * The file is only a cache: a line that cannot be read costs the time to read one log. */
+ * An outdated entry is forgotten, on disk, before its log is read again, and the new one is
+ * appended once the folder is published. So at whatever moment a run dies, no entry vouches for a
+ * folder that it should not. The file is only a cache: a line that cannot be read costs the time to
+ * read one log. */
 #ifndef SCHEDULER_MANIFEST_H
 #define SCHEDULER_MANIFEST_H
 
@@ -36,8 +37,11 @@ struct manifest {
 /* A missing file is an empty manifest. Release it also after a failure. */
 int manifest_load(struct manifest *manifest, const char *directory, struct err *err);
 const struct manifest_entry *manifest_find(const struct manifest *manifest, const char *address);
-/* Takes effect on disk with the next save. */
+/* Both take effect on disk with the next save. */
 void manifest_forget(struct manifest *manifest, const char *address);
+void manifest_retain(struct manifest *manifest,
+                     bool (*is_wanted)(void *context, const struct manifest_entry *entry),
+                     void *context);
 /* Appends to the file at once. The entry's texts must outlive the manifest. */
 int manifest_record(struct manifest *manifest, const struct manifest_entry *entry, struct err *err);
 /* Rewrites the file, sorted by address, if anything has changed. */

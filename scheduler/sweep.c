@@ -62,13 +62,9 @@ static bool was_made_from(const struct app_folder *folder, const struct task *ta
     return folder && text_equal(folder->summary.log_address, task->log->address);
 }
 
-/* Settles a waiting task from the manifest, if that is enough. */
-static void recall(struct sweep *sweep, struct task *task)
+/* Settles a waiting task from its entry in the manifest, if that is enough. */
+static void recall(struct sweep *sweep, struct task *task, const struct manifest_entry *entry)
 {
-    const struct manifest_entry *entry = manifest_find(&sweep->manifest, task->log->address);
-
-    if (!entry || entry->stamp == NO_VALUE || entry->stamp != stamp_of(sweep, task->log))
-        return;
     task->held = *entry;
     if (entry->skip_reason) {
         if (!task->log->named)
@@ -89,11 +85,16 @@ static void recall(struct sweep *sweep, struct task *task)
 static void admit(struct sweep *sweep, const struct log *log)
 {
     struct task *task = &sweep->tasks.items[log - sweep->logs->items];
+    const struct manifest_entry *entry = manifest_find(&sweep->manifest, log->address);
 
     task->state = log->problem ? TASK_FAILED : TASK_WAITING;
     task->reason = log->problem;
-    if (task->state == TASK_WAITING && sweep->options->incremental)
-        recall(sweep, task);
+    if (log->problem || !entry)
+        return;
+    if (entry->stamp == NO_VALUE || entry->stamp != stamp_of(sweep, log))
+        manifest_forget(&sweep->manifest, log->address);
+    else if (sweep->options->incremental)
+        recall(sweep, task, entry);
 }
 
 static void admit_spares(struct sweep *sweep)
@@ -185,12 +186,9 @@ static enum pool_end run_round(struct sweep *sweep, struct pool_work *work, stru
     VEC(struct pool_job) jobs = {0};
     enum pool_end end = POOL_FAILED;
 
-    VEC_EACH (task, sweep->tasks) {
-        if (task->state == TASK_WAITING) {
+    VEC_EACH (task, sweep->tasks)
+        if (task->state == TASK_WAITING)
             VEC_PUSH(jobs, (struct pool_job){task->log, task});
-            manifest_forget(&sweep->manifest, task->log->address);
-        }
-    }
     work->jobs = jobs.items;
     work->njobs = jobs.len;
     if (manifest_save(&sweep->manifest, err) == 0)
@@ -257,6 +255,36 @@ static void report(struct sweep *sweep, struct sweep_result *result, const struc
     text_map_release(&listed);
 }
 
+struct pruning {
+    struct publisher *publisher;
+    struct text_map discovered;
+};
+
+static bool is_still_of_use(void *context, const struct manifest_entry *entry)
+{
+    struct pruning *pruning = context;
+
+    if (text_map_get(&pruning->discovered, str_of(entry->log_address)))
+        return true;
+
+    const struct app_folder *folder =
+        entry->app_id ? publisher_find(pruning->publisher, entry->app_id, entry->attempt) : NULL;
+
+    return folder && text_equal(folder->summary.log_address, entry->log_address);
+}
+
+/* Night after night, logs are renamed and expire. Only those that still have a folder are kept in
+ * mind, since another run may be given them again. */
+static void prune_manifest(struct sweep *sweep)
+{
+    struct pruning pruning = {.publisher = &sweep->publisher};
+
+    VEC_EACH (task, sweep->tasks)
+        text_map_put(&pruning.discovered, str_of(task->log->address), task);
+    manifest_retain(&sweep->manifest, is_still_of_use, &pruning);
+    text_map_release(&pruning.discovered);
+}
+
 /* The first failure is the one to tell of. */
 static void write_records(struct sweep *sweep, const struct output *output,
                           struct sweep_result *result, struct err *err)
@@ -292,6 +320,8 @@ void sweep_run(const struct sweep_options *options, const log_list *logs,
         admit(&sweep, *log);
     if (result->end == POOL_FINISHED)
         result->end = run_rounds(&sweep, output->staging, err);
+    if (result->end == POOL_FINISHED && options->incremental)
+        prune_manifest(&sweep);
     report(&sweep, result, err);
     write_records(&sweep, output, result, err);
     interrupt_defer(false);
