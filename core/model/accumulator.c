@@ -128,6 +128,7 @@ static void finish_stage(struct stage_accumulator *entry, value_list *values)
 
     series_unpack(&entry->updates, values);
     entry->stats = stats_of(values->len ? values->items + start : NULL, values->len - start);
+    entry->update_sum = entry->stats.total;
     if (entry->accumulator->combines_by_max)
         entry->stats.total = entry->stats.max;
 }

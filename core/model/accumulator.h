@@ -32,7 +32,10 @@ struct stage_accumulator {
     int64_t closing_value;                 /* the stage's own figure, or NO_VALUE */
     union {
         struct series updates; /* until app_finish */
-        struct stats stats;    /* after it */
+        struct {               /* after it */
+            struct stats stats;
+            int64_t update_sum; /* of the tasks alone, which stats.total need not be */
+        };
     };
 };
 

@@ -61,6 +61,15 @@ struct table_def {
                                     .row_size = sizeof(struct row), \
                                     __VA_ARGS__}
 
+/* A group of columns can carry each one's formula, so that adding a column is one line:
+ *
+ *     #define SIZES(Y, X) Y(X, INT, bytes, "bytes", "bytes", "Bytes read", totals->bytes)
+ *
+ * SIZES(COMPUTED_COLUMN, X) then lists the columns, and SIZES(COMPUTED_CELL, ) initialises them. */
+#define COMPUTED_COLUMN(X, type, field, name, unit, meaning, value) \
+    X(type, field, name, unit, meaning)
+#define COMPUTED_CELL(X, type, field, name, unit, meaning, value) .field = (value),
+
 /* Generic code walks a row cell by cell: each cell follows the one before without padding. */
 _Static_assert(sizeof(const char *) == 8 && sizeof(struct decimal) == 16, "a 64-bit machine");
 

@@ -1,0 +1,61 @@
+#include "core/folder/catalog.h"
+
+#include "core/advice/findings.h"
+#include "core/views/fact_views.h"
+#include "core/views/views.h"
+
+static bool with_diagnostics(const struct profile_options *options)
+{
+    return options->diagnostic_views;
+}
+
+const struct catalog_entry catalog[] = {
+    {.view = &application_view, .section = SECTION_INFORMATION},
+    {.view = &log_path_view, .section = SECTION_INFORMATION},
+    {.view = &executors_view, .section = SECTION_INFORMATION},
+    {.view = &jobs_view},
+    {.view = &sql_stages_view},
+    {.view = &rapids_properties_view, .section = SECTION_INFORMATION, .is_properties = true},
+    {.view = &spark_properties_view, .section = SECTION_INFORMATION, .is_properties = true},
+    {.view = &system_properties_view, .section = SECTION_INFORMATION, .is_properties = true},
+    {.view = &rapids_jars_view, .section = SECTION_INFORMATION},
+    {.view = &plan_metrics_view},
+    {.view = &stage_metrics_view},
+    {.view = &codegen_view},
+
+    {.view = &job_totals_view},
+    {.view = &stage_totals_view},
+    {.view = &sql_totals_view},
+    {.view = &gpu_stage_view},
+    {.view = &gpu_sql_view},
+    {.view = &gpu_app_view},
+    {.view = &io_totals_view, .section = SECTION_ANALYSIS},
+    {.view = &shuffle_skew_view, .section = SECTION_ANALYSIS},
+    {.view = &stage_diagnostics_view, .is_enabled = with_diagnostics},
+    {.view = &io_diagnostics_view, .is_enabled = with_diagnostics},
+
+    {.view = &failed_tasks_view},
+    {.view = &failed_stages_view, .section = SECTION_HEALTH},
+    {.view = &failed_jobs_view, .section = SECTION_HEALTH},
+    {.view = &removed_block_managers_view, .section = SECTION_HEALTH},
+    {.view = &removed_executors_view},
+
+    {.view = &queries_view},
+    {.view = &stages_view},
+    {.view = &operators_view},
+    {.view = &hosts_view},
+    {.view = &slowest_tasks_view},
+    {.view = &findings_view},
+};
+const size_t catalog_len = ARRAY_LEN(catalog);
+
+const char *report_section_heading(enum report_section section)
+{
+    static const char *const headings[] = {
+        [SECTION_INFORMATION] = "### A. Information Collected ###",
+        [SECTION_ANALYSIS] = "### B. Analysis ###",
+        [SECTION_HEALTH] = "### C. Health Check###",
+    };
+
+    return headings[section];
+}
