@@ -1,0 +1,140 @@
+#include "worker/read_log.h"
+
+#include <inttypes.h>
+
+#include "core/events/decoder.h"
+#include "core/input/lines.h"
+
+/* A file that has gone on for this long without an event is something else. */
+#define MAX_LINES_BEFORE_EVENT 1000
+#define PROGRESS_BYTES ((size_t)32 * MIB)
+
+struct line_counts {
+    int64_t lines, events, malformed, first_malformed_line;
+    bool last_is_malformed;
+    size_t bytes_since_progress;
+};
+
+void reading_remark(struct reading *reading, const char *format, ...)
+{
+    va_list arguments;
+
+    if (reading->remarks.len)
+        buf_add_text(&reading->remarks, "; ");
+    va_start(arguments, format);
+    buf_vprintf(&reading->remarks, format, arguments);
+    va_end(arguments);
+}
+
+static void count_line(struct line_counts *counts, enum line_kind kind)
+{
+    counts->lines++;
+    if (kind == LINE_BLANK)
+        return;
+    counts->last_is_malformed = kind != LINE_EVENT;
+    if (kind == LINE_EVENT)
+        counts->events++;
+    else if (!counts->malformed++)
+        counts->first_malformed_line = counts->lines;
+}
+
+static void report_progress(const struct log_job *job, const struct line_reader *lines,
+                            struct line_counts *counts, size_t len)
+{
+    counts->bytes_since_progress += len;
+    if (counts->bytes_since_progress >= PROGRESS_BYTES && job->on_progress) {
+        counts->bytes_since_progress = 0;
+        job->on_progress(job->progress_context, line_reader_consumed(lines));
+    }
+}
+
+static enum log_outcome take_lines(const struct log_job *job, struct line_reader *lines,
+                                   struct decoder *decoder, struct line_counts *counts,
+                                   struct err *err)
+{
+    struct str line;
+    int rc;
+
+    while ((rc = line_reader_next(lines, &line, err)) > 0) {
+        enum line_kind kind = decoder_take_line(decoder, line);
+
+        count_line(counts, kind);
+        if (kind == LINE_TOO_DEEP) {
+            err_describe(
+                err, "line %" PRId64 " has a plan deeper than the plan depth limit of %d operators",
+                counts->lines, PLAN_MAX_DEPTH);
+            return LOG_UNREADABLE;
+        }
+        if (decoder->app->started && decoder->app->start_ms < job->started_since_ms) {
+            err_describe(err, "the application started before the period of --start-app-time");
+            return LOG_STARTED_TOO_EARLY;
+        }
+        if (!counts->events && counts->malformed >= MAX_LINES_BEFORE_EVENT)
+            break;
+        report_progress(job, lines, counts, line.len);
+    }
+    if (rc < 0)
+        return !counts->events && line_reader_is_foreign(lines) ? LOG_NOT_AN_EVENT_LOG
+                                                                : LOG_UNREADABLE;
+    if (!counts->events) {
+        err_describe(err, "%s",
+                     counts->malformed ? "not a Spark event log"
+                                       : "not a Spark event log: it is empty");
+        return LOG_NOT_AN_EVENT_LOG;
+    }
+    if (!decoder->app->started) {
+        err_describe(err,
+                     "no application start among its %" PRId64
+                     " events; it may be a later part of a rolling log",
+                     counts->events);
+        return LOG_UNREADABLE;
+    }
+    return LOG_PROFILED;
+}
+
+static void describe_gaps(const struct log *log, const struct line_reader *lines,
+                          const struct app *app, const struct line_counts *counts,
+                          struct reading *reading)
+{
+    /* The last line of a log that is still being written is cut, not damaged. */
+    bool cut_line = counts->last_is_malformed && !app->ended;
+    int64_t malformed = counts->malformed - cut_line;
+    const char *gaps[] = {
+        app->ended ? NULL : "the application's end is missing",
+        line_reader_was_cut(lines) ? "the compressed stream is cut short" : NULL,
+        cut_line ? "the last line is cut short" : NULL,
+        log->remark,
+        line_reader_remark(lines),
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(gaps); i++)
+        if (gaps[i])
+            reading_remark(reading, "%s%s", reading->remarks.len ? "" : "incomplete: ", gaps[i]);
+    if (malformed)
+        reading_remark(reading, "skipped %" PRId64 " malformed line%s, the first at line %" PRId64,
+                       malformed, malformed == 1 ? "" : "s", counts->first_malformed_line);
+}
+
+enum log_outcome read_log(const struct log_job *job, struct app *app, struct reading *reading,
+                          struct err *err)
+{
+    const struct scanner *scanner;
+    struct line_counts counts = {0};
+    struct decoder decoder;
+
+    if (scanner_choose(&scanner, err) < 0)
+        return LOG_UNREADABLE;
+    decoder_init(&decoder, app, scanner);
+
+    struct line_reader *lines = line_reader_new(job->log, true);
+    enum log_outcome outcome = take_lines(job, lines, &decoder, &counts, err);
+
+    if (outcome == LOG_PROFILED)
+        describe_gaps(job->log, lines, app, &counts, reading);
+    line_reader_free(lines);
+    decoder_release(&decoder);
+    if (outcome == LOG_PROFILED)
+        app_finish(app);
+    reading->events = counts.events;
+    return outcome;
+}
