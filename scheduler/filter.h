@@ -3,7 +3,6 @@
 #define SCHEDULER_FILTER_H
 
 #include "core/input/log.h"
-#include "scheduler/vec_each.h"
 
 /* The `count` newest or oldest, by the time of the last change; a count of 0 is all. */
 struct age_filter {

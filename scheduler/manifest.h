@@ -8,7 +8,6 @@
 #define SCHEDULER_MANIFEST_H
 
 #include "core/folder/folder.h"
-#include "scheduler/vec_each.h"
 
 /* clang-format off */
 #define MANIFEST_COLUMNS(X) \

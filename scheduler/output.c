@@ -9,7 +9,6 @@
 #include "core/base/file.h"
 #include "core/base/map.h"
 #include "core/folder/folder.h"
-#include "scheduler/vec_each.h"
 
 #define LOCK_FILE ".lock"
 #define STAGING_PREFIX ".staging"

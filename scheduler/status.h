@@ -3,7 +3,6 @@
 #define SCHEDULER_STATUS_H
 
 #include "core/folder/folder.h"
-#include "scheduler/vec_each.h"
 
 #define STATUS_SUCCESS "SUCCESS"
 #define STATUS_SKIPPED "SKIPPED"
