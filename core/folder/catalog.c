@@ -2,6 +2,8 @@
 
 #include "core/advice/findings.h"
 #include "core/views/fact_views.h"
+#include "core/views/oom_signals.h"
+#include "core/views/plan_views.h"
 #include "core/views/views.h"
 
 static bool with_diagnostics(const struct profile_options *options)
@@ -9,9 +11,20 @@ static bool with_diagnostics(const struct profile_options *options)
     return options->diagnostic_views;
 }
 
+static bool with_aligned_ids(const struct profile_options *options)
+{
+    return options->sql_ids_aligned;
+}
+
+static bool with_plan_graph(const struct profile_options *options)
+{
+    return options->print_plan_graph;
+}
+
 const struct catalog_entry catalog[] = {
     {.view = &application_view, .section = SECTION_INFORMATION},
     {.view = &log_path_view, .section = SECTION_INFORMATION},
+    {.view = &data_sources_view},
     {.view = &executors_view, .section = SECTION_INFORMATION},
     {.view = &jobs_view},
     {.view = &sql_stages_view},
@@ -22,6 +35,7 @@ const struct catalog_entry catalog[] = {
     {.view = &plan_metrics_view},
     {.view = &stage_metrics_view},
     {.view = &codegen_view},
+    {.view = &plan_graph_view, .is_enabled = with_plan_graph},
 
     {.view = &job_totals_view},
     {.view = &stage_totals_view},
@@ -30,7 +44,10 @@ const struct catalog_entry catalog[] = {
     {.view = &gpu_sql_view},
     {.view = &gpu_app_view},
     {.view = &io_totals_view, .section = SECTION_ANALYSIS},
+    {.view = &sql_durations_view},
+    {.view = &write_operations_view},
     {.view = &shuffle_skew_view, .section = SECTION_ANALYSIS},
+    {.view = &recommendation_signals_view},
     {.view = &stage_diagnostics_view, .is_enabled = with_diagnostics},
     {.view = &io_diagnostics_view, .is_enabled = with_diagnostics},
 
@@ -39,6 +56,8 @@ const struct catalog_entry catalog[] = {
     {.view = &failed_jobs_view, .section = SECTION_HEALTH},
     {.view = &removed_block_managers_view, .section = SECTION_HEALTH},
     {.view = &removed_executors_view},
+    {.view = &unsupported_plan_view},
+    {.view = &aligned_sql_ids_view, .section = SECTION_HEALTH, .is_enabled = with_aligned_ids},
 
     {.view = &queries_view},
     {.view = &stages_view},

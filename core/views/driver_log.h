@@ -22,6 +22,7 @@ struct driver_log {
     struct intern_pool texts;
 };
 
+/* `path` may be compressed or remote, like an event log. The most frequent operator comes first. */
 int driver_log_read(struct driver_log *log, const char *path, struct err *err);
 void driver_log_release(struct driver_log *log);
 
