@@ -41,7 +41,7 @@
     DELTA_APP_COLUMNS(X) \
     X(TEXT, name, "appName", "text", "Its name, in the new run if it has one") \
     DELTA_VERDICT_COLUMNS(X) \
-    X(TEXT, match, "match", "text", "What paired the runs: id, name, name+plans or plans") \
+    X(TEXT, match, "match", "text", "What paired the runs: id, name, name+plans, plans or given") \
     BEFORE_AFTER(X, INT, attempt, "AttemptId", "id", "Application attempt") \
     BEFORE_AFTER(X, INT, peak_cores, "PeakCores", "count", "The most executor cores held at once") \
     DELTA_COUNTERS(DELTA_COUNTER_COLUMN, X)
@@ -90,6 +90,7 @@
     BEFORE_AFTER(X, TEXT, value, "Value", "text", "Its value if it was set")
 /* clang-format on */
 
+TABLE_ROW(verdict_cells, DELTA_VERDICT_COLUMNS);
 TABLE_ROW(app_delta, APP_DELTA_COLUMNS);
 TABLE_ROW(sql_delta, SQL_DELTA_COLUMNS);
 TABLE_ROW(stage_delta, STAGE_DELTA_COLUMNS);
