@@ -20,11 +20,22 @@
 
 TABLE_ROW(finding, FINDING_COLUMNS);
 
+/* Which memory ran out. */
+enum shortage {
+    SHORT_OF_NOTHING,
+    SHORT_OF_HEAP,     /* that of the tasks, which in local mode is the driver's */
+    SHORT_OF_OVERHEAD, /* memory outside the heap: the container was killed, say */
+    SHORT_OF_DRIVER_MEMORY,
+    SHORT_OF_GPU_MEMORY,
+};
+
 /* Zeroed means empty. A kind has a few rows at most; its first also holds the costs of the cases
  * that got none. facts_find_stage() leads from a row to the figures behind it. */
 struct findings {
     VEC(struct finding) all; /* what made the application fail first, then the costliest */
     int64_t wall_cost_ms, core_cost_ms; /* of them all, with overlapping costs counted once */
+    enum shortage shortage;             /* of the first oom finding */
+    int64_t enough_heap_bytes;          /* what oversized_memory advises; 0 without it */
     struct arena texts;
 };
 
