@@ -1,0 +1,50 @@
+"""The findings and sparkprof's own tables, on the sample logs that are kept outside the project."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from support.program import ROOT, run
+
+LOGS = Path(os.environ.get("SPARKPROF_SHARED", ROOT.parent / "shared")) / "logs"
+
+
+def profile(tmp_path, name):
+    """The run, and the name of its one folder."""
+    result = run(tmp_path, LOGS / "rapids" / name)
+    return result, result.row("profiling_status")["App ID"]
+
+
+def test_gpu_oom_names_the_pool_and_the_splits(tmp_path):
+    result, app = profile(tmp_path, "gpu_oom_eventlog.zstd")
+    first = result.table(f"{app}/findings")[0]
+    assert (first["finding"], first["severity"], first["stageId"]) == ("oom", "critical", "34")
+    assert "spark.rapids.memory.gpu.allocFraction (now 0.1)" in first["advice"]
+    assert "10 %" in first["advice"]
+    assert "spark.sql.files.maxPartitionBytes (now 10gb)" in first["advice"]
+
+
+def test_q72_explodes_at_its_join(tmp_path):
+    result, app = profile(tmp_path, "nds_q72_dataproc_2_2.zstd")
+    explosion = result.row(f"{app}/findings", finding="row_explosion")
+    assert (explosion["sqlID"], explosion["stageId"]) == ("24", "50")
+    assert "SortMergeJoin (node 30) put out 5.24 billion rows" in explosion["evidence"]
+    join = result.row(f"{app}/operators", sqlID=24, nodeID=30)
+    assert (join["nodeName"], join["rowsOut"]) == ("SortMergeJoin", "5241443564")
+    assert int(join["rowsIn"]) == 28564493 + 981879524
+    slowest = result.table(f"{app}/slowest_tasks")[0]
+    assert (slowest["taskId"], slowest["stageId"], slowest["executorId"]) == ("13157", "50", "6")
+    assert round(int(slowest["durationMs"]), -2) == 35_100
+
+
+@pytest.mark.parametrize("group", ["apache", "local", "public", "rapids"])
+def test_no_cost_exceeds_what_the_application_spent(tmp_path, group):
+    result = run(tmp_path, LOGS / group, expect=None)
+    summaries = list(result.root.glob("*/summary.json"))
+    assert summaries
+    for path in summaries:
+        app = json.loads(path.read_text())
+        for row in [app, *result.table(f"{path.parent.name}/findings")]:
+            assert 0 <= int(row["wallCostMs"]) <= max(app.get("durationMs") or 0, 0), path
+            assert 0 <= int(row["coreCostMs"]) <= (app.get("coreMsHeld") or app["coreMsUsed"]), path
