@@ -1,0 +1,3 @@
+#include "core/render/assets.h"
+
+#include "core/render/assets.inc"

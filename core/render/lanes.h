@@ -1,0 +1,47 @@
+/* What the timeline shows, before any pixel: lanes of bars, each bar in its slot. */
+#ifndef CORE_RENDER_LANES_H
+#define CORE_RENDER_LANES_H
+
+#include "core/render/slots.h"
+#include "core/views/profile.h"
+
+/* With more executors than this, neighbours share a lane. */
+#define MAX_EXECUTOR_LANES 128
+
+/* Colours are the classes c0, c1, ... of timeline.css. Stages take turns at the first ten. */
+enum { STAGE_COLOURS = 10, COLOUR_JOB = 10, COLOUR_QUERY = 11, COLOUR_MIXED = 12 };
+
+enum ending { ENDED_WELL, ENDED_FAILED, ENDED_KILLED, NEVER_ENDED };
+
+/* What a bar stands for. The successful tasks of a stage attempt share one. */
+struct subject {
+    int64_t id;
+    int64_t attempt;
+    const char *name, *error; /* may be NULL */
+    int colour;
+    enum ending ending;
+};
+
+struct lane {
+    const char *noun, *plural; /* of its bars */
+    VEC(struct bar) bars;      /* by start */
+    size_t nslots;             /* at least 1 */
+    struct executor *const *executors;
+    size_t nexecutors;
+};
+
+enum { LANE_STAGES, LANE_STAGE_RANGES, LANE_JOBS, LANE_QUERIES, SUMMARY_LANES };
+
+struct lanes {
+    int64_t start_ms, end_ms; /* of the axis; start <= end */
+    VEC(struct subject) subjects;
+    VEC(struct executor *) executors; /* the driver first, then by number */
+    VEC(struct lane) tasks;
+    struct lane summaries[SUMMARY_LANES];
+};
+
+/* The lanes borrow from the profile. */
+void lanes_build(struct lanes *lanes, const struct profile *profile);
+void lanes_release(struct lanes *lanes);
+
+#endif

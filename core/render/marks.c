@@ -1,0 +1,295 @@
+#include "core/render/marks.h"
+
+#include <inttypes.h>
+
+#include "core/base/human.h"
+#include "core/render/escape.h"
+
+#define NO_BAR SIZE_MAX
+#define TOOLTIP_CHARACTERS 160
+#define LABELLED_ROW_PX 16
+#define FAILURE_TICK_PX 2.0
+/* Below this, the outline that parts a bar from the next would hide it. */
+#define OUTLINED_BAR_PX 4
+
+/* The narrow bars within one cell of a row, or within a run of cells. Zeroed means none. */
+struct cell {
+    const struct bar *longest, *failed;
+    double left, right, longest_px, busy_px;
+    int64_t least_id, greatest_id;
+    size_t bars, new_bars, failures; /* a bar is new in the first cell that it touches */
+    int colour_changes, last_colour;
+};
+
+struct row {
+    struct buf *out;
+    const struct lanes *lanes;
+    const struct lane *lane;
+    struct row_layout layout;
+    size_t nslots; /* that share this row */
+    int y;
+    struct cell *cells;
+    size_t ncells;
+};
+
+double marks_x(const struct lanes *lanes, int64_t ms)
+{
+    int64_t within = MAX(lanes->start_ms, MIN(ms, lanes->end_ms)) - lanes->start_ms;
+
+    return (double)within * PLOT_WIDTH_PX / (double)MAX(lanes->end_ms - lanes->start_ms, 1);
+}
+
+size_t marks_count_rows(const struct lane *lane, struct row_layout layout)
+{
+    return (lane->nslots + layout.slots_per_row - 1) / layout.slots_per_row;
+}
+
+static const struct subject *subject_of(const struct row *row, const struct bar *bar)
+{
+    return &row->lanes->subjects.items[bar->subject];
+}
+
+static void open_mark(const struct row *row, double left, double right, int colour,
+                      const char *classes)
+{
+    int height = row->layout.height_px;
+
+    buf_printf(row->out,
+               "<rect class=\"c%d%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"><title>",
+               colour, classes, left, row->y, MAX(right - left, 1.0), height - (height > 3));
+}
+
+static void close_mark(const struct row *row)
+{
+    buf_add_text(row->out, "</title></rect>\n");
+}
+
+static void add_tooltip_line(struct buf *out, const char *text)
+{
+    if (text && *text) {
+        buf_add_char(out, '\n');
+        escape_add(out, DIALECT_XML, text, TOOLTIP_CHARACTERS);
+    }
+}
+
+static void describe_bar(const struct row *row, const struct bar *bar)
+{
+    static const char *const endings[] = {[ENDED_WELL] = "",
+                                          [ENDED_FAILED] = ", failed",
+                                          [ENDED_KILLED] = ", killed",
+                                          [NEVER_ENDED] = ", unfinished"};
+    const struct subject *subject = subject_of(row, bar);
+    struct buf *out = row->out;
+
+    buf_add_text(out, row->lane->noun);
+    if (bar->task_id != NO_VALUE)
+        buf_printf(out, " %" PRId64 " of stage", bar->task_id);
+    buf_printf(out, " %" PRId64, subject->id);
+    if (subject->attempt > 0)
+        buf_printf(out, " (attempt %" PRId64 ")", subject->attempt);
+    buf_printf(out, "%s: %s from %s", endings[subject->ending],
+               human_duration(elapsed(bar->start_ms, bar->end_ms)).text,
+               human_duration(elapsed(row->lanes->start_ms, bar->start_ms)).text);
+    add_tooltip_line(out, subject->name);
+    add_tooltip_line(out, subject->error);
+}
+
+/* The id, and as much of the name as fits. */
+static void label_bar(const struct row *row, const struct subject *subject, double left,
+                      double right)
+{
+    char id[NUMBER_TEXT_MAX];
+    int digits = (int)(int_format(id, subject->id) - id);
+    int room = (int)((right - left - 5) / CHARACTER_WIDTH_PX) - digits;
+
+    if (room < 0)
+        return;
+    buf_printf(row->out, "<text class=\"%s\" x=\"%.1f\" y=\"%d\">%.*s",
+               subject->ending == ENDED_FAILED ? "on-failed" : "on-bar", left + 3,
+               row->y + row->layout.height_px / 2 + 3, digits, id);
+    if (subject->name && room > 8) {
+        buf_add_text(row->out, " · ");
+        escape_add(row->out, DIALECT_XML, subject->name, (size_t)room - 4);
+    }
+    buf_add_text(row->out, "</text>\n");
+}
+
+static void draw_bar(const struct row *row, const struct bar *bar, double left, double right)
+{
+    static const char *const classes[] = {
+        [ENDED_FAILED] = " failed", [ENDED_KILLED] = " killed", [NEVER_ENDED] = " unfinished"};
+    const struct subject *subject = subject_of(row, bar);
+    bool outlined = MIN(right - left, row->layout.height_px) >= OUTLINED_BAR_PX;
+
+    open_mark(row, left, right, subject->colour,
+              text_or(classes[subject->ending], outlined ? " edge" : ""));
+    describe_bar(row, bar);
+    close_mark(row);
+    if (bar->task_id == NO_VALUE && row->layout.height_px >= LABELLED_ROW_PX)
+        label_bar(row, subject, left, right);
+}
+
+static void cell_merge(struct cell *into, const struct cell *from)
+{
+    if (!into->bars) {
+        *into = *from;
+        return;
+    }
+    if (from->longest_px > into->longest_px) {
+        into->longest = from->longest;
+        into->longest_px = from->longest_px;
+    }
+    into->failed = into->failed ? into->failed : from->failed;
+    into->failures += from->failures;
+    into->left = MIN(into->left, from->left);
+    into->right = MAX(into->right, from->right);
+    into->least_id = MIN(into->least_id, from->least_id);
+    into->greatest_id = MAX(into->greatest_id, from->greatest_id);
+    into->busy_px += from->busy_px;
+    into->new_bars += from->new_bars;
+    into->colour_changes += into->last_colour != from->last_colour;
+    into->last_colour = from->last_colour;
+}
+
+static void add_to_cells(struct row *row, const struct bar *bar, double left, double right)
+{
+    const struct subject *subject = subject_of(row, bar);
+    double grain = row->layout.grain_px;
+    size_t first = (size_t)(left / grain), last = (size_t)(right / grain);
+
+    for (size_t i = first; i <= last; i++) {
+        struct cell part = {.longest = bar,
+                            .left = MAX(left, (double)i * grain),
+                            .right = MIN(right, (double)(i + 1) * grain),
+                            .least_id = subject->id,
+                            .greatest_id = subject->id,
+                            .new_bars = i == first,
+                            .last_colour = subject->colour};
+
+        part.busy_px = part.longest_px = part.right - part.left;
+        if (i == last && subject->ending == ENDED_FAILED) {
+            part.failed = bar;
+            part.failures = 1;
+        }
+        cell_merge(&row->cells[i], &part);
+        row->cells[i].bars++;
+    }
+}
+
+/* One change of colour is a border between two stages; more is a crowd. */
+static int cell_colour(const struct row *row, const struct cell *cell)
+{
+    return cell->colour_changes > 1 ? COLOUR_MIXED : subject_of(row, cell->longest)->colour;
+}
+
+static double busy_share(const struct row *row, const struct cell *cell)
+{
+    return cell->busy_px / (MAX(cell->right - cell->left, 1.0) * (double)row->nslots);
+}
+
+static const char *cell_shade(const struct row *row, const struct cell *cell)
+{
+    static const char *const shades[] = {" idle", " half", ""};
+    size_t third = (size_t)(busy_share(row, cell) * 3);
+
+    return shades[MIN(third, ARRAY_LEN(shades) - 1)];
+}
+
+static void describe_run(const struct row *row, const struct cell *run, size_t bars)
+{
+    bool of_tasks = run->longest->task_id != NO_VALUE, several = run->least_id < run->greatest_id;
+    double ms_per_px = (double)(row->lanes->end_ms - row->lanes->start_ms) / PLOT_WIDTH_PX;
+
+    buf_printf(row->out, "%zu %s%s%s %" PRId64, bars, row->lane->plural,
+               of_tasks ? " of stage" : ":", of_tasks && several ? "s" : "", run->least_id);
+    if (several)
+        buf_printf(row->out, " to %" PRId64, run->greatest_id);
+    buf_printf(row->out, "\nbusy %.0f%% of the time from %s", 100 * busy_share(row, run),
+               human_duration(number_round(run->left * ms_per_px)).text);
+}
+
+/* Draws the run of like cells that starts at `first`, and returns the cell after it. */
+static size_t draw_run(const struct row *row, size_t first)
+{
+    struct cell run = row->cells[first];
+    size_t next = first + 1, earlier_bars = run.bars - run.new_bars;
+    int colour = cell_colour(row, &run);
+    const char *shade = cell_shade(row, &run);
+
+    for (; next < row->ncells; next++) {
+        const struct cell *cell = &row->cells[next];
+
+        if (!cell->bars || cell_colour(row, cell) != colour || cell_shade(row, cell) != shade)
+            break;
+        cell_merge(&run, cell);
+    }
+    if (earlier_bars + run.new_bars == 1 && row->nslots == 1) {
+        draw_bar(row, run.longest, run.left, run.right);
+        return next;
+    }
+    open_mark(row, run.left, run.right, colour, shade);
+    if (earlier_bars + run.new_bars == 1)
+        describe_bar(row, run.longest);
+    else
+        describe_run(row, &run, earlier_bars + run.new_bars);
+    close_mark(row);
+    return next;
+}
+
+static void draw_failure_tick(const struct row *row, const struct cell *cell)
+{
+    double right = marks_x(row->lanes, cell->failed->end_ms);
+
+    open_mark(row, right - FAILURE_TICK_PX, right, COLOUR_MIXED, " failed");
+    if (cell->failures > 1)
+        buf_printf(row->out, "%zu failures, among them:\n", cell->failures);
+    describe_bar(row, cell->failed);
+    close_mark(row);
+}
+
+static void draw_row(struct row *row, size_t first_bar, const size_t *next_bar)
+{
+    memset(row->cells, 0, row->ncells * sizeof *row->cells);
+    for (size_t i = first_bar; i != NO_BAR; i = next_bar[i]) {
+        const struct bar *bar = &row->lane->bars.items[i];
+        double left = marks_x(row->lanes, bar->start_ms), right = marks_x(row->lanes, bar->end_ms);
+
+        if (row->nslots == 1 && right - left >= row->layout.grain_px)
+            draw_bar(row, bar, left, right);
+        else
+            add_to_cells(row, bar, left, right);
+    }
+    for (size_t i = 0; i < row->ncells;)
+        i = row->cells[i].bars ? draw_run(row, i) : i + 1;
+    for (size_t i = 0; i < row->ncells; i++)
+        if (row->cells[i].failed)
+            draw_failure_tick(row, &row->cells[i]);
+}
+
+void marks_draw(struct buf *out, const struct lanes *lanes, const struct lane *lane,
+                struct row_layout layout)
+{
+    /* The last cell is for what lies on the right edge. */
+    struct row row = {out, lanes, lane, layout, .ncells = PLOT_WIDTH_PX / layout.grain_px + 1};
+    size_t nrows = marks_count_rows(lane, layout);
+    size_t *first_bar = xcalloc(nrows, sizeof *first_bar);
+    size_t *next_bar = xcalloc(lane->bars.len + 1, sizeof *next_bar);
+
+    for (size_t i = 0; i < nrows; i++)
+        first_bar[i] = NO_BAR;
+    for (size_t i = lane->bars.len; i--;) {
+        size_t *first = &first_bar[lane->bars.items[i].slot / layout.slots_per_row];
+
+        next_bar[i] = *first;
+        *first = i;
+    }
+    row.cells = xcalloc(row.ncells, sizeof *row.cells);
+    for (size_t i = 0; i < nrows; i++, row.y += layout.height_px) {
+        row.nslots = MIN(layout.slots_per_row, lane->nslots - i * layout.slots_per_row);
+        if (first_bar[i] != NO_BAR)
+            draw_row(&row, first_bar[i], next_bar);
+    }
+    free(row.cells);
+    free(next_bar);
+    free(first_bar);
+}

@@ -1,0 +1,100 @@
+#include "core/render/page.h"
+
+#include "core/render/assets.h"
+#include "core/render/escape.h"
+
+#define MAX_CELL_CHARACTERS 2000
+#define MAX_TITLE_CHARACTERS 100
+#define SLOT_START "<!--slot:"
+#define SLOT_END "-->"
+
+/* Copies page.html up to its next slot, which the caller then fills. */
+static struct buf *next_slot(struct page *page)
+{
+    const char *slot = strstr(page->shell, SLOT_START);
+
+    buf_add_str(&page->file.buf, str_between(page->shell, slot));
+    page->shell = strstr(slot, SLOT_END) + strlen(SLOT_END);
+    return &page->file.buf;
+}
+
+void page_open(struct page *page, const struct page_template *template, const char *title,
+               const char *directory, enum outfile_mode mode)
+{
+    *page = (struct page){.template = template, .shell = asset_page_html};
+    outfile_init(&page->file, directory, PAGE_FILE, mode);
+    buf_add_text(next_slot(page), "<title>");
+    escape_add(&page->file.buf, DIALECT_XML, title, MAX_TITLE_CHARACTERS);
+    buf_printf(&page->file.buf, " · sparkprof</title>\n<style>\n%s</style>", asset_page_css);
+    buf_add_text(next_slot(page), template->html);
+    next_slot(page);
+}
+
+static void add_string(struct buf *out, const char *text)
+{
+    buf_add_char(out, '"');
+    escape_add(out, DIALECT_JSON, text, MAX_CELL_CHARACTERS);
+    buf_add_char(out, '"');
+}
+
+void page_begin_table(struct page *page, const struct table_def *table)
+{
+    struct buf *out = &page->file.buf;
+
+    page->table = table;
+    page->nrows = 0;
+    buf_printf(out, "<script type=\"application/json\" data-table=\"%s\">{\"columns\":[",
+               table->name);
+    for (size_t i = 0; i < table->ncolumns; i++) {
+        buf_add_text(out, i ? ",[" : "[");
+        add_string(out, table->columns[i].name);
+        buf_add_char(out, ',');
+        add_string(out, table->columns[i].unit);
+        buf_add_char(out, ',');
+        add_string(out, table->columns[i].meaning);
+        buf_add_char(out, ']');
+    }
+    buf_add_text(out, "],\"rows\":[");
+}
+
+void page_add_row(struct page *page, const void *row)
+{
+    struct buf *out = &page->file.buf;
+    const char *cell = row;
+
+    buf_add_text(out, page->nrows++ ? ",\n[" : "\n[");
+    for (size_t i = 0; i < page->table->ncolumns; i++) {
+        const struct column *column = &page->table->columns[i];
+
+        if (i)
+            buf_add_char(out, ',');
+        if (cell_is_absent(column, cell))
+            buf_add_text(out, "null");
+        else if (column->type == COLUMN_TEXT)
+            add_string(out, *(const char *const *)(const void *)cell);
+        else
+            cell_format(out, column, cell);
+        cell += cell_size(column);
+    }
+    buf_add_char(out, ']');
+    outfile_drain(&page->file);
+}
+
+void page_end_table(struct page *page, size_t total_rows)
+{
+    buf_printf(&page->file.buf, "],\"total\":%zu}</script>\n", total_rows);
+}
+
+int page_commit(struct page *page, struct err *err)
+{
+    const char *scripts[] = {asset_format_js, asset_widgets_js, asset_table_js,
+                             page->template->script};
+    struct buf *out = next_slot(page);
+
+    buf_add_text(out, "<script type=\"module\">\n");
+    for (size_t i = 0; i < ARRAY_LEN(scripts); i++)
+        buf_add_text(out, scripts[i]);
+    buf_add_text(out, "</script>");
+    buf_add_text(out, page->shell);
+    return outfile_commit(&page->file, err);
+}

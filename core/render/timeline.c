@@ -1,0 +1,327 @@
+/* The frame of the timeline: axis, lanes and legend. marks.c draws what is in a lane. */
+#include "core/render/timeline.h"
+
+#include <inttypes.h>
+
+#include "core/base/human.h"
+#include "core/render/assets.h"
+#include "core/render/escape.h"
+#include "core/render/marks.h"
+#include "core/render/render.h"
+
+enum {
+    MARGIN_PX = 12,
+    GUTTER_PX = 176, /* for the lanes' names */
+    WIDTH_PX = GUTTER_PX + PLOT_WIDTH_PX + 2 * MARGIN_PX,
+    LINE_PX = 18,
+    LANE_GAP_PX = 4,
+    MIN_LANE_PX = 12,
+    MIN_ROW_PX = 2,
+    MAX_TICKS = 12,
+    NAME_CHARACTERS = 100,
+};
+
+/* Lanes that are scaled together. Their rows shrink, then share slots, to stay near `height_px`. */
+struct section {
+    const struct lane *lanes;
+    size_t nlanes;
+    const char *name; /* NULL: the lanes are executors */
+    int height_px, max_row_px;
+    size_t max_bytes;
+};
+
+struct drawing {
+    const struct app *app;
+    struct lanes lanes;
+    struct buf body; /* its origin is the top of the picture, at the left of the plot */
+    int y;
+};
+
+static void open_text(struct drawing *drawing, const char *class_name, double x, int y)
+{
+    buf_printf(&drawing->body, "<text class=\"%s\" x=\"%.1f\" y=\"%d\">", class_name, x, y);
+}
+
+static void add_text(struct drawing *drawing, const char *class_name, double x, int y,
+                     const char *text)
+{
+    open_text(drawing, class_name, x, y);
+    escape_add(&drawing->body, DIALECT_XML, text, 2 * NAME_CHARACTERS);
+    buf_add_text(&drawing->body, "</text>\n");
+}
+
+static void draw_heading(struct drawing *drawing)
+{
+    struct buf *out = &drawing->body;
+
+    open_text(drawing, "heading", -GUTTER_PX, drawing->y += LINE_PX);
+    escape_add(out, DIALECT_XML, drawing->app->name, NAME_CHARACTERS);
+    buf_add_text(out, "</text>\n");
+    open_text(drawing, "muted", -GUTTER_PX, drawing->y += LINE_PX);
+    escape_add(out, DIALECT_XML, drawing->app->id, NAME_CHARACTERS);
+    buf_printf(out, " · %s</text>\n",
+               human_duration(drawing->lanes.end_ms - drawing->lanes.start_ms).text);
+    drawing->y += MARGIN_PX;
+}
+
+/* A round step, and its unit: the smallest that needs no more than MAX_TICKS. */
+static int64_t tick_step(int64_t span_ms, int64_t *unit_ms, const char **unit_name)
+{
+    static const struct {
+        const char *name;
+        int64_t ms, steps[10];
+    } units[] = {
+        {"ms", 1, {1, 2, 5, 10, 20, 50, 100, 200, 500}},
+        {"s", 1000, {1, 2, 5, 10, 15, 30}},
+        {"min", 60000, {1, 2, 5, 10, 15, 30}},
+        {"h", 3600000, {1, 2, 3, 6, 12}},
+        {"d", 86400000, {1, 2, 5}},
+    };
+    int64_t step = 0;
+
+    for (size_t i = 0; i < ARRAY_LEN(units); i++) {
+        *unit_ms = units[i].ms;
+        *unit_name = units[i].name;
+        for (const int64_t *count = units[i].steps; *count; count++)
+            if (span_ms / (step = *count * units[i].ms) <= MAX_TICKS)
+                return step;
+    }
+    while (span_ms / step > MAX_TICKS)
+        step *= 10;
+    return step;
+}
+
+/* Labels above `top` and below the last lane, and a line between them. */
+static void draw_axis(struct drawing *drawing, int top)
+{
+    const struct lanes *lanes = &drawing->lanes;
+    const char *unit_name;
+    int64_t span_ms = lanes->end_ms - lanes->start_ms, unit_ms;
+    int64_t step_ms = tick_step(span_ms, &unit_ms, &unit_name);
+    int label_ys[] = {top - 6, drawing->y + 12};
+
+    for (int64_t i = 0; i <= span_ms / step_ms; i++) {
+        double x = marks_x(lanes, lanes->start_ms + i * step_ms);
+
+        buf_printf(&drawing->body, "<path class=\"grid\" d=\"M%.1f %dV%d\"/>\n", x, top - 2,
+                   drawing->y);
+        for (size_t j = 0; j < ARRAY_LEN(label_ys); j++) {
+            open_text(drawing, x > PLOT_WIDTH_PX - 20 ? "muted end" : "muted middle", x,
+                      label_ys[j]);
+            buf_printf(&drawing->body, "%" PRId64 " %s</text>\n", i * step_ms / unit_ms, unit_name);
+        }
+    }
+    if (!drawing->app->ended)
+        buf_printf(&drawing->body, "<path class=\"cut\" d=\"M%d %dV%d\"/>\n", PLOT_WIDTH_PX,
+                   top - 2, drawing->y);
+    drawing->y += LINE_PX;
+}
+
+static void name_executors(struct buf *out, const struct lane *lane, size_t max_characters)
+{
+    const struct executor *first = lane->executors[0];
+
+    escape_add(out, DIALECT_XML, first->id, max_characters / 2);
+    if (lane->nexecutors > 1) {
+        buf_add_text(out, " to ");
+        escape_add(out, DIALECT_XML, lane->executors[lane->nexecutors - 1]->id, max_characters / 2);
+    } else if (first->host) {
+        buf_add_text(out, " · ");
+        escape_add(out, DIALECT_XML, first->host,
+                   max_characters - MIN(strlen(first->id), max_characters / 2));
+    }
+}
+
+/* The band behind an executor's slots. A shared lane's runs from the first start to the last end.
+ */
+static void draw_lifetime(struct drawing *drawing, const struct lane *lane, int height)
+{
+    const struct lanes *lanes = &drawing->lanes;
+    const struct executor *last = lane->executors[0];
+    struct buf *out = &drawing->body;
+    int64_t added_ms = INT64_MAX;
+
+    for (size_t i = 0; i < lane->nexecutors; i++) {
+        const struct executor *executor = lane->executors[i];
+
+        added_ms = MIN(added_ms, MAX(executor->added_ms, lanes->start_ms));
+        if (value_or(executor->removed_ms, INT64_MAX) > value_or(last->removed_ms, INT64_MAX))
+            last = executor;
+    }
+
+    int64_t until_ms = MAX(added_ms, value_or(last->removed_ms, lanes->end_ms));
+    double left = marks_x(lanes, added_ms), right = marks_x(lanes, until_ms);
+
+    buf_printf(out, "<rect class=\"alive\" x=\"%.1f\" y=\"-1\" width=\"%.1f\" height=\"%d\">", left,
+               right - left, height + 1);
+    buf_printf(out, "<title>Executor%s ", lane->nexecutors > 1 ? "s" : "");
+    name_executors(out, lane, NAME_CHARACTERS);
+    buf_printf(out, "\nup for %s from %s, %zu tasks</title></rect>\n",
+               human_duration(until_ms - added_ms).text,
+               human_duration(added_ms - lanes->start_ms).text, lane->bars.len);
+    if (last->removed_ms == NO_VALUE)
+        return;
+    buf_printf(out, "<rect class=\"removed\" x=\"%.1f\" y=\"-1\" width=\"3\" height=\"%d\">", right,
+               height + 1);
+    buf_printf(out, "<title>Removed at %s\n", human_duration(until_ms - lanes->start_ms).text);
+    escape_add(out, DIALECT_XML, last->removed_reason, 2 * NAME_CHARACTERS);
+    buf_add_text(out, "</title></rect>\n");
+}
+
+static void draw_lane(struct drawing *drawing, const struct lane *lane, const char *name,
+                      struct row_layout layout)
+{
+    struct buf *out = &drawing->body;
+    int nrows = (int)marks_count_rows(lane, layout);
+
+    layout.height_px = MAX(layout.height_px, MIN_LANE_PX / nrows);
+
+    int height = MAX(nrows * layout.height_px, MIN_LANE_PX);
+
+    buf_printf(out, "<g class=\"lane\" transform=\"translate(0 %d)\">\n", drawing->y);
+    if (name) {
+        buf_printf(out, "<path class=\"rule\" d=\"M%d %dH%d\"/>\n", -GUTTER_PX, -LANE_GAP_PX,
+                   PLOT_WIDTH_PX);
+        add_text(drawing, "section", -GUTTER_PX, 12, name);
+    } else {
+        open_text(drawing, "executor", -GUTTER_PX, height / 2 + 3);
+        name_executors(out, lane, (size_t)(GUTTER_PX / CHARACTER_WIDTH_PX) - 3);
+        buf_add_text(out, "</text>\n");
+        draw_lifetime(drawing, lane, height);
+    }
+    marks_draw(out, &drawing->lanes, lane, layout);
+    buf_add_text(out, "</g>\n");
+    drawing->y += height + LANE_GAP_PX;
+}
+
+/* A cluster's driver is among the executors, but has neither slots nor tasks. */
+static bool is_worth_drawing(const struct lane *lane)
+{
+    return lane->bars.len || lane->nexecutors != 1 || lane->executors[0]->announced;
+}
+
+static struct row_layout fit_rows(const struct section *section)
+{
+    size_t nslots = 0, height = (size_t)section->height_px, max_rows = height / MIN_ROW_PX;
+
+    for (size_t i = 0; i < section->nlanes; i++)
+        nslots += section->lanes[i].nslots;
+
+    size_t row_px = MIN(height / MAX(nslots, 1), (size_t)section->max_row_px);
+
+    return (struct row_layout){.slots_per_row = MAX((nslots + max_rows - 1) / max_rows, 1),
+                               .height_px = MAX((int)row_px, MIN_ROW_PX),
+                               .grain_px = 1};
+}
+
+/* Starts over with a coarser grain until the section fits its bytes. */
+static void draw_section(struct drawing *drawing, struct section section)
+{
+    size_t start = drawing->body.len;
+    int top = drawing->y;
+
+    for (struct row_layout layout = fit_rows(&section);; layout.grain_px *= 2) {
+        bool fits = true;
+
+        drawing->body.len = start;
+        drawing->y = top;
+        for (size_t i = 0; i < section.nlanes && fits; i++) {
+            if (is_worth_drawing(&section.lanes[i]))
+                draw_lane(drawing, &section.lanes[i], section.name, layout);
+            fits =
+                drawing->body.len - start <= section.max_bytes || layout.grain_px >= PLOT_WIDTH_PX;
+        }
+        if (fits)
+            break;
+    }
+    drawing->y += LANE_GAP_PX;
+}
+
+static void draw_lanes(struct drawing *drawing, size_t max_bytes)
+{
+    static const char *const names[SUMMARY_LANES] = {"Stages", "Stage ranges", "Jobs", "Queries"};
+    const struct lanes *lanes = &drawing->lanes;
+    int top = drawing->y += LINE_PX;
+
+    add_text(drawing, "section", -GUTTER_PX, top - 6, "Tasks by executor");
+    drawing->y += LANE_GAP_PX;
+    draw_section(drawing, (struct section){lanes->tasks.items, lanes->tasks.len, .height_px = 640,
+                                           .max_row_px = 12, .max_bytes = max_bytes / 2});
+    for (size_t i = 0; i < SUMMARY_LANES; i++)
+        draw_section(drawing, (struct section){&lanes->summaries[i], 1, names[i], .height_px = 144,
+                                               .max_row_px = 18,
+                                               .max_bytes = max_bytes / 2 / SUMMARY_LANES});
+    draw_axis(drawing, top);
+}
+
+static void draw_legend(struct drawing *drawing)
+{
+    static const struct {
+        const char *class_name, *meaning;
+    } keys[] = {
+        {"c0", "Task, in its stage's colour"},
+        {"c12", "Several stages merged"},
+        {"c0 idle", "Merged, mostly idle"},
+        {"failed", "Failed"},
+        {"killed", "Killed"},
+        {"c0 unfinished", "Unfinished"},
+        {"alive", "Executor up"},
+        {"removed", "Executor removed"},
+    };
+    double x = 0;
+
+    add_text(drawing, "section", -GUTTER_PX, drawing->y += LINE_PX, "Legend");
+    for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+        buf_printf(&drawing->body,
+                   "<rect class=\"key %s\" x=\"%.1f\" y=\"%d\" width=\"14\" height=\"10\"/>\n",
+                   keys[i].class_name, x, drawing->y - 9);
+        add_text(drawing, "muted", x + 19, drawing->y, keys[i].meaning);
+        x += 46 + 5.4 * (double)strlen(keys[i].meaning);
+    }
+    add_text(drawing, "muted", 0, drawing->y += LINE_PX,
+             "A stage runs from its submission to its completion. Its stage range runs from its "
+             "first task's launch to its last task's end: a range that starts later waited for a "
+             "slot.");
+    if (!drawing->app->ended)
+        add_text(drawing, "warning", 0, drawing->y += LINE_PX,
+                 "The log stops at the dashed line, before the application's end. Tasks that were "
+                 "still running then are not shown.");
+}
+
+void timeline_draw(struct buf *out, const struct profile *profile, enum timeline_use use)
+{
+    struct drawing drawing = {.app = profile->app, .y = MARGIN_PX / 2};
+
+    lanes_build(&drawing.lanes, profile);
+    if (use == TIMELINE_ALONE)
+        draw_heading(&drawing);
+    draw_lanes(&drawing, use == TIMELINE_ALONE ? 3900000 : 1900000);
+    draw_legend(&drawing);
+
+    int height = drawing.y + MARGIN_PX;
+
+    buf_printf(
+        out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"timeline\" role=\"img\" "
+        "aria-label=\"Timeline\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n<style>\n",
+        WIDTH_PX, height, WIDTH_PX, height);
+    buf_add_text(out, asset_timeline_css);
+    buf_printf(out,
+               "</style>\n<rect class=\"paper\" width=\"%d\" height=\"%d\"/>\n"
+               "<g transform=\"translate(%d 0)\">\n",
+               WIDTH_PX, height, GUTTER_PX + MARGIN_PX);
+    buf_add_str(out, buf_str(&drawing.body));
+    buf_add_text(out, "</g>\n</svg>\n");
+    buf_release(&drawing.body);
+    lanes_release(&drawing.lanes);
+}
+
+int timeline_write(const struct profile *profile, const char *staged_folder, struct err *err)
+{
+    struct outfile out;
+
+    outfile_init(&out, staged_folder, "timeline.svg", OUTFILE_STAGED);
+    buf_add_text(&out.buf, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    timeline_draw(&out.buf, profile, TIMELINE_ALONE);
+    return outfile_commit(&out, err);
+}
