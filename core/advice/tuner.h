@@ -7,6 +7,8 @@
 
 /* Reads the YAML files that the options name, so that a mistake stops the run before it starts. */
 int tuner_check_options(const struct profile_options *options, struct err *err);
+/* Appends a line for each key or name in those files that is ignored. */
+void tuner_option_warnings(const struct profile_options *options, struct buf *lines);
 
 /* Both append the settings and comments to `report`, under a heading that the caller has written,
  * and write recommended.conf into the staged folder. */

@@ -1,0 +1,204 @@
+#include "core/advice/tuner/output.h"
+
+#include "core/base/utf8.h"
+
+#define LINE_WIDTH 100
+#define SHOWN_VALUE_CHARACTERS 60
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(struct proposal *const *)a)->name, (*(struct proposal *const *)b)->name);
+}
+
+/* The plugin's defaults move from release to release, so its settings are listed in full. */
+void output_prepare(struct sheet *sheet)
+{
+    size_t kept = 0;
+
+    VEC_EACH (each, sheet->proposals)
+        if ((*each)->fixed || text_starts_with((*each)->name, PLUGIN_PREFIX) ||
+            sheet_is_change(sheet, *each))
+            sheet->proposals.items[kept++] = *each;
+    sheet->proposals.len = kept;
+    VEC_SORT(sheet->proposals, compare_names);
+}
+
+static bool is_blank(char byte)
+{
+    return (unsigned char)byte <= ' ' || byte == 0x7F;
+}
+
+/* Wraps `text` and ends it with a full stop. No line break within it survives, so it cannot leave
+ * its comment. */
+static void add_paragraph(struct buf *out, const char *first_prefix, const char *prefix,
+                          const char *text)
+{
+    size_t line_start = out->len;
+    bool first = true;
+
+    buf_add_text(out, first_prefix);
+    for (size_t len; *text; text += MAX(len, 1)) {
+        for (len = 0; !is_blank(text[len]);)
+            len++;
+        if (!len)
+            continue;
+        if (!first && out->len - line_start + len + 2 > LINE_WIDTH) {
+            buf_add_char(out, '\n');
+            line_start = out->len;
+            buf_add_text(out, prefix);
+        } else if (!first) {
+            buf_add_char(out, ' ');
+        }
+        buf_add(out, text, len);
+        first = false;
+    }
+    buf_add_text(out, ".\n");
+}
+
+/* "NAME (was 200): REASON" */
+static const char *explain(const struct sheet *sheet, const struct proposal *proposal,
+                           struct buf *text)
+{
+    const char *before = properties_get(&sheet->logged, proposal->name);
+    struct str shown = utf8_prefix(str_of(text_or(before, "")), SHOWN_VALUE_CHARACTERS);
+
+    buf_reset(text);
+    buf_add_text(text, proposal->name);
+    if (!proposal->value)
+        buf_add_text(text, " cannot be worked out");
+    else if (!sheet_is_change(sheet, proposal))
+        buf_add_text(text, " (unchanged)");
+    else if (before)
+        buf_printf(text, " (was %.*s%s)", (int)shown.len, shown.at, before[shown.len] ? "..." : "");
+    else
+        buf_add_text(text, " (was not set)");
+    buf_printf(text, ": %s", proposal->reason);
+    return buf_text(text);
+}
+
+/* Quoted only if a shell would split or expand it, and always on one line. */
+static void add_shell_word(struct buf *out, const char *word)
+{
+    bool plain = true, has_controls = false;
+
+    for (const char *at = word; *at; at++) {
+        plain &= !is_blank(*at) && !strchr("!\"#$&'()*;<>?[\\]`{|}~", *at);
+        has_controls |= is_blank(*at) && *at != ' ';
+    }
+    if (plain) {
+        buf_add_text(out, word);
+        return;
+    }
+    buf_add_text(out, has_controls ? "$'" : "'");
+    for (const char *at = word; *at; at++) {
+        if (has_controls && ((is_blank(*at) && *at != ' ') || *at == '\\' || *at == '\''))
+            buf_printf(out, "\\%03o", (unsigned)*at);
+        else if (*at == '\'')
+            buf_add_text(out, "'\\''");
+        else
+            buf_add_char(out, *at);
+    }
+    buf_add_char(out, '\'');
+}
+
+static const char *verdict_without_settings(const struct sheet *sheet)
+{
+    return sheet->proposals.len || sheet->has_open_problem
+               ? "No setting can be recommended; the comments say why"
+               : "Nothing to change";
+}
+
+static size_t count_settings(const struct sheet *sheet)
+{
+    size_t count = 0;
+
+    VEC_EACH (each, sheet->proposals)
+        count += (*each)->value != NULL;
+    return count;
+}
+
+void output_report(const struct sheet *sheet, struct buf *report)
+{
+    struct buf text = {0};
+
+    buf_add_char(report, '\n');
+    if (count_settings(sheet))
+        buf_add_text(report, "Spark Properties:\n");
+    else
+        add_paragraph(report, "", "", verdict_without_settings(sheet));
+    VEC_EACH (each, sheet->proposals) {
+        if (!(*each)->value)
+            continue;
+        buf_add_text(report, "--conf ");
+        add_shell_word(report, (*each)->name);
+        buf_add_char(report, '=');
+        add_shell_word(report, (*each)->value);
+        buf_add_char(report, '\n');
+    }
+    if (sheet->notes.len || sheet->proposals.len)
+        buf_add_text(report, "\nComments:\n");
+    VEC_EACH (note, sheet->notes)
+        add_paragraph(report, "- ", "  ", *note);
+    VEC_EACH (each, sheet->proposals)
+        add_paragraph(report, "- ", "  ", explain(sheet, *each, &text));
+    buf_release(&text);
+}
+
+/* Appends the UTF-16 escapes of the character at `at`, which is valid UTF-8, and returns its end.
+ */
+static const char *add_unicode_escape(struct buf *out, const char *at)
+{
+    uint32_t code = (unsigned char)*at++;
+
+    if (code >= 0x80)
+        code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
+    for (; (*at & 0xC0) == 0x80; at++)
+        code = code << 6 | (*at & 0x3F);
+    if (code > 0xFFFF)
+        buf_printf(out, "\\u%04X\\u%04X", 0xD7C0 + (code >> 10), 0xDC00 + (code & 0x3FF));
+    else
+        buf_printf(out, "\\u%04X", code);
+    return at;
+}
+
+static void add_escaped(struct buf *out, const char *text, const char *special)
+{
+    for (const char *at = text; *at;) {
+        if (*at < ' ' || *at > '~') {
+            at = add_unicode_escape(out, at);
+            continue;
+        }
+        if (strchr(special, *at) || (*at == ' ' && at == text))
+            buf_add_char(out, '\\');
+        buf_add_char(out, *at++);
+    }
+}
+
+void output_properties(const struct sheet *sheet, struct buf *out)
+{
+    struct buf text = {0};
+
+    add_paragraph(out, "# ", "# ",
+                  count_settings(sheet)
+                      ? "For spark-submit --properties-file. That option replaces "
+                        "spark-defaults.conf and yields to --conf, so append these lines to a copy "
+                        "of your defaults, and take the same settings off the command line"
+                      : verdict_without_settings(sheet));
+    VEC_EACH (note, sheet->notes)
+        add_paragraph(out, "#\n# ", "# ", *note);
+    VEC_EACH (each, sheet->proposals) {
+        const struct proposal *proposal = *each;
+
+        buf_add_char(out, '\n');
+        add_paragraph(out, "# ", "# ", explain(sheet, proposal, &text));
+        if (!proposal->value)
+            continue;
+        if (proposal->needs_cluster && sheet->manager == MANAGER_LOCAL)
+            buf_add_text(out, "# Left out, since the application ran in local mode:\n# ");
+        add_escaped(out, proposal->name, "\\ =:#!");
+        buf_add_char(out, '=');
+        add_escaped(out, proposal->value, "\\");
+        buf_add_char(out, '\n');
+    }
+    buf_release(&text);
+}

@@ -1,0 +1,53 @@
+/* The tuner's rules. Each writes on the sheet, and sees what those before it wrote. */
+#ifndef CORE_ADVICE_TUNER_RULES_H
+#define CORE_ADVICE_TUNER_RULES_H
+
+#include "core/advice/tuner/sheet.h"
+#include "core/advice/tuner/workload.h"
+#include "core/views/driver_log.h"
+
+/* One executor of the cluster that is tuned for. It has one GPU. */
+struct executor_shape {
+    int64_t cores, memory_mib;
+};
+
+/* For the GPU. `app` may be NULL, for a driver log. */
+
+/* sizing.c: the executors' number and cores. False if neither log nor options show them. */
+bool tune_executors(struct sheet *sheet, const struct app *app, struct executor_shape *shape);
+/* memory.c: heap, overhead and the plugin's pools. */
+void tune_memory(struct sheet *sheet, const struct executor_shape *shape);
+/* concurrency.c: GPU scheduling, and the threads for shuffles and reads. */
+void tune_concurrency(struct sheet *sheet, const struct app *app,
+                      const struct executor_shape *shape);
+
+/* For a GPU application. */
+
+/* partitions.c: input splits, shuffle partitions and adaptive execution. */
+void tune_partitions(struct sheet *sheet, const struct app *app, const struct workload *work);
+/* plugin.c: what the plugin needs from Spark, the JVM and the platform. */
+void tune_plugin(struct sheet *sheet, const struct profile *profile, const struct workload *work);
+/* The plugin's release as spark_release() counts, or NO_VALUE unless the jars show just one. */
+int64_t plugin_release(const struct app *app);
+
+/* fallbacks.c: for a driver log. */
+void tune_fallbacks(struct sheet *sheet, const struct driver_log *log);
+
+/* cpu.c: for any other application, from its findings. */
+void tune_cpu(struct sheet *sheet, const struct profile *profile);
+
+/* memory.c: the memory beside the heap that the cluster manager grants an executor now. */
+int64_t current_overhead_mib(const struct sheet *sheet);
+
+static inline bool has_containers(const struct sheet *sheet)
+{
+    return sheet->manager == MANAGER_YARN || sheet->manager == MANAGER_KUBERNETES;
+}
+
+/* For a `dividend` that is not negative and a `divisor` above 0. */
+static inline int64_t divide_up(int64_t dividend, int64_t divisor)
+{
+    return dividend / divisor + (dividend % divisor != 0);
+}
+
+#endif

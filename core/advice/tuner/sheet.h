@@ -1,0 +1,79 @@
+/* The sheet on which the rules write their proposals and notes.
+ *
+ * It alone honours the user's wishes: a proposal for an enforced, preserved or excluded setting is
+ * dropped, so a rule proposes without asking. A later proposal replaces an earlier one. */
+#ifndef CORE_ADVICE_TUNER_SHEET_H
+#define CORE_ADVICE_TUNER_SHEET_H
+
+#include "core/advice/tuner/names.h"
+#include "core/advice/tuner/target.h"
+#include "core/base/human.h"
+#include "core/views/platform.h"
+
+struct proposal {
+    const char *name;
+    const char *value; /* NULL if it cannot be worked out */
+    const char *reason;
+    bool fixed;         /* enforced or preserved */
+    bool needs_cluster; /* it would keep an application in local mode from running */
+};
+
+struct sheet {
+    const struct target *target;
+    const struct constants *constants;
+    enum cluster_manager manager;
+    struct properties logged;  /* the log's settings, over the cluster's */
+    struct properties current; /* the same, with the proposals so far */
+    VEC(struct proposal *) proposals;
+    struct text_map proposals_by_name;
+    size_t changes; /* how often a rule has proposed something other than what the log has */
+    VEC(const char *) notes;
+    struct text_map notes_seen;
+    bool has_open_problem; /* a note tells of a problem that no setting mends */
+    struct intern_pool texts;
+};
+
+/* `app` is NULL for a driver log. */
+void sheet_init(struct sheet *sheet, const struct target *target, const struct app *app);
+void sheet_release(struct sheet *sheet);
+
+/* The value so far, or NULL if it is not set. */
+const char *sheet_text(const struct sheet *sheet, const char *name);
+/* The value so far, or else Spark's default; see setting_number. */
+int64_t sheet_number(const struct sheet *sheet, const char *name);
+/* The same, before any proposal. */
+int64_t sheet_number_before(const struct sheet *sheet, const char *name);
+/* The value that the log has, without a default. */
+int64_t sheet_logged_number(const struct sheet *sheet, const char *name);
+/* The enforced or preserved value, or NULL. */
+const char *sheet_fixed(const struct sheet *sheet, const char *name);
+int64_t sheet_fixed_number(const struct sheet *sheet, const char *name);
+bool sheet_proposes(const struct sheet *sheet, const char *name);
+bool sheet_excludes(const struct sheet *sheet, const char *name);
+
+/* The format gives the reason: a sentence without its full stop. */
+void sheet_set(struct sheet *sheet, const char *name, const char *value, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+#define sheet_set_count(sheet, name, count, ...) \
+    sheet_set(sheet, name, count_text(count).text, __VA_ARGS__)
+#define sheet_set_size(sheet, name, bytes, ...) \
+    sheet_set(sheet, name, size_text(bytes).text, __VA_ARGS__)
+#define sheet_set_flag(sheet, name, flag, ...) \
+    sheet_set(sheet, name, (flag) ? "true" : "false", __VA_ARGS__)
+#define sheet_leave_open(sheet, name, ...) sheet_set(sheet, name, NULL, __VA_ARGS__)
+/* Adds `item` to a setting that is a list, unless it is there. */
+void sheet_append(struct sheet *sheet, const char *name, char separator, const char *item,
+                  const char *reason);
+/* Marks the proposal for `name`, if there is one. */
+void sheet_needs_cluster(struct sheet *sheet, const char *name);
+/* A remark that is about no one setting. Repeats are dropped. */
+void sheet_note(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether the value differs from the log's, or from Spark's default where the log has none. */
+bool sheet_is_change(const struct sheet *sheet, const struct proposal *proposal);
+
+/* Values as Spark reads them: "200", and "4g" or "1851m" in the largest unit that is exact. */
+struct human count_text(int64_t count);
+struct human size_text(int64_t bytes);
+
+#endif

@@ -1,0 +1,212 @@
+"""--auto-tuner on GPU applications and on driver logs."""
+
+import pytest
+
+from support.eventlog import EventLog, exception, metric, node, task
+from support.program import read_tree, run
+from support.tuning import GIB, MIB, PLUGIN, advice_in, gpu_log, tune
+
+POOL = "spark.rapids.memory.pinnedPool.size"
+GPU_TASKS = "spark.rapids.sql.concurrentGpuTasks"
+SPLIT = "spark.sql.files.maxPartitionBytes"
+PARTITIONS = "spark.sql.shuffle.partitions"
+INITIAL = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
+DYNAMIC = "spark.dynamicAllocation."
+
+
+def test_executors_keep_their_shape_without_a_target(tmp_path):
+    log = gpu_log({"spark.executor.memory": "16g", "spark.executor.memoryOverhead": "16g"})
+    advice = tune(tmp_path, log)
+    assert advice.settings == {
+        "spark.executor.cores": "8",
+        "spark.executor.instances": "2",
+        "spark.executor.resource.gpu.amount": "1",
+        "spark.locality.wait": "0",
+        POOL: "7373m",  # half of 16g less a tenth of the heap
+        "spark.rapids.shuffle.multiThreaded.reader.threads": "20",
+        "spark.rapids.shuffle.multiThreaded.writer.threads": "20",
+        "spark.rapids.sql.batchSizeBytes": "2147483647b",
+        GPU_TASKS: "3",
+        "spark.rapids.sql.enabled": "true",
+        "spark.rapids.sql.multiThreadedRead.numThreads": "20",
+        "spark.shuffle.manager": "com.nvidia.spark.rapids.spark351.RapidsShuffleManager",
+        "spark.sql.adaptive.advisoryPartitionSizeInBytes": "128m",
+        INITIAL: "200",
+        "spark.sql.adaptive.coalescePartitions.minPartitionSize": "4m",
+        SPLIT: "512m",
+        "spark.task.resource.gpu.amount": "0.001",
+    }
+    assert advice.properties == advice.settings
+
+
+@pytest.mark.parametrize(
+    ("platform", "cores", "heap", "overhead", "pool", "gpu_tasks", "read_threads"),
+    [
+        ("dataproc", "16", "32g", "19660m", "6g", "3", "80"),
+        ("dataproc-t4", "16", "32g", "16g", "4506m", "2", "80"),
+        ("emr", "16", "32g", "13107m", "2867m", "3", "80"),
+        ("databricks-azure", None, "16g", None, "8g", "2", "40"),
+        ("onprem-a100", "8", None, None, None, "4", "20"),
+    ],
+)
+def test_platforms(tmp_path, platform, cores, heap, overhead, pool, gpu_tasks, read_threads):
+    found = tune(tmp_path, gpu_log(), "--platform", platform).settings
+    executor = [found.get(f"spark.executor.{n}") for n in ("cores", "memory", "memoryOverhead")]
+    assert executor == [cores, heap, overhead]
+    assert (found.get(POOL), found[GPU_TASKS]) == (pool, gpu_tasks)
+    assert found["spark.rapids.sql.multiThreadedRead.numThreads"] == read_threads
+
+
+def test_too_little_memory_is_a_comment_with_the_reason(tmp_path):
+    advice = tune(tmp_path, gpu_log({"spark.executor.memory": "4g"}))
+    assert "spark.executor.memory" not in advice.properties
+    assert "spark.executor.memory cannot be worked out" in advice.file
+    assert "needs 21.6 GiB" in advice.comments
+
+
+@pytest.mark.parametrize(
+    ("read", "split"), [(32 * MIB, "4g"), (64 * MIB, "2g"), (200 * MIB, None), (GIB, "256m")]
+)
+def test_split_follows_the_largest_task_input(tmp_path, read, split):
+    log = gpu_log({SPLIT: "1g"}, [task(10, input_bytes=read), task(10, input_bytes=5)])
+    assert tune(tmp_path, log).settings.get(SPLIT) == split
+
+
+def test_gpu_oom_in_a_scan_halves_the_split_and_questions_a_small_pool(tmp_path):
+    oom = exception("com.nvidia.spark.rapids.jni.GpuSplitAndRetryOOM", "GPU OutOfMemory")
+    scan = {"input_bytes": 200 * MIB, "accums": {(7, "scan time"): 5}}
+    settings = {SPLIT: "1g", "spark.rapids.memory.gpu.allocFraction": "0.1"}
+    advice = tune(tmp_path, gpu_log(settings, [task(10, **scan), task(10, reason=oom)]))
+    assert advice.settings[SPLIT] == "512m"
+    assert "allocFraction cannot be worked out" in advice.comments
+
+
+@pytest.mark.parametrize(("largest", "partitions"), [(100 * MIB, "600"), (900 * MIB, "300")])
+def test_spill_doubles_partitions_unless_keys_are_skewed(tmp_path, largest, partitions):
+    tasks = [task(10, shuffle_bytes=MIB)] * 9 + [task(10, shuffle_bytes=largest, disk_spill=1)]
+    assert tune(tmp_path, gpu_log({PARTITIONS: "300"}, tasks)).settings[INITIAL] == partitions
+
+
+def test_partitions_of_the_largest_exchange_fit_a_batch(tmp_path):
+    log = gpu_log()
+    with log.query("q", node("GpuColumnarExchange", metrics=[metric(1, "data size", "size")])):
+        log.job([task(10, accums={1: 999 * GIB})])
+    assert tune(tmp_path, log).settings[PARTITIONS] == "500"
+
+
+@pytest.mark.parametrize(("scans", "mentioned"), [(2, False), (3, True)])
+def test_repeated_scans_bring_up_the_file_cache(tmp_path, scans, mentioned):
+    log = gpu_log()
+    about = {
+        "Format": "Parquet",
+        "Location": "InMemoryFileIndex[/t]",
+        "ReadSchema": "struct<a:int>",
+    }
+    for number in range(scans):
+        size = metric(number, "size of files read", "size")
+        with log.query("q", node("Scan parquet t", metrics=[size], metadata=about)):
+            log.driver_update({number: 60 * GIB})
+    assert ("spark.rapids.filecache.enabled" in tune(tmp_path, log).settings) == mentioned
+
+
+def test_dynamic_allocation_is_scaled_and_kept_in_order(tmp_path):
+    bounds = {"enabled": "true", "minExecutors": "4", "initialExecutors": "5", "maxExecutors": "6"}
+    log = gpu_log({DYNAMIC + name: value for name, value in bounds.items()}, executors=6)
+    found = tune(tmp_path, log, "--platform", "emr").settings
+    assert [found[f"{DYNAMIC}{n}Executors"] for n in ("min", "initial", "max")] == ["2", "3", "3"]
+    assert found["spark.executor.instances"] == "3"
+
+
+@pytest.mark.parametrize(
+    ("version", "shim"),
+    [
+        ("3.3.2-amzn-0", "332"),
+        ("4.0.0", "400"),
+        ("13.3.x-gpu-ml-scala2.12", "341db"),
+        ("3.1.1", None),
+        ("3.3.2.3.3.7190.0-91", None),
+    ],
+)
+def test_shuffle_manager_follows_the_release(tmp_path, version, shim):
+    name = shim and f"com.nvidia.spark.rapids.spark{shim}.RapidsShuffleManager"
+    assert tune(tmp_path, gpu_log(version=version)).settings.get("spark.shuffle.manager") == name
+
+
+@pytest.mark.parametrize(("release", "advised"), [("25.04.0", True), ("25.06.0", False)])
+def test_newer_plugins_choose_their_own_concurrency(tmp_path, release, advised):
+    log = gpu_log({"spark.jars": f"/x/rapids-4-spark_2.12-{release}-cuda12.jar"})
+    assert (GPU_TASKS in tune(tmp_path, log).settings) == advised
+
+
+def test_lists_are_extended_but_never_from_a_redacted_value(tmp_path):
+    log = gpu_log(
+        {
+            "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+            "spark.kryo.registrator": "my.Registrator",
+            "spark.driver.extraJavaOptions": "-Dpassword=hunter2",
+            "spark.executor.extraJavaOptions": "-Dpath=C:\\it's \u00e9\U0001f600\n-Xss4m",
+        }
+    )
+    advice = tune(tmp_path, log, "--platform", "emr")
+    assert advice.properties == advice.settings
+    assert advice.settings["spark.kryo.registrator"].startswith("my.Registrator,com.nvidia")
+    assert advice.settings["spark.executor.extraJavaOptions"] == (
+        "-Dpath=C:\\it's \u00e9\U0001f600\n-Xss4m -XX:-UseTransparentHugePages"
+    )
+    assert "spark.driver.extraJavaOptions" not in advice.settings
+    assert "add -XX:-UseTransparentHugePages yourself" in advice.comments
+    assert "hunter2" not in advice.file + advice.comments
+
+
+def test_gpu_scheduling_stays_out_of_a_local_applications_file(tmp_path):
+    advice = tune(tmp_path, gpu_log({"spark.master": "local[8]"}))
+    assert advice.settings.keys() - advice.properties.keys() == {
+        "spark.executor.resource.gpu.amount",
+        "spark.task.resource.gpu.amount",
+    }
+
+
+@pytest.mark.parametrize("value", ["", "-5", "0", "9223372036854775807", "2147483647", "1p", "x"])
+def test_absurd_settings_give_no_absurd_advice(tmp_path, value):
+    names = ["cores", "instances", "memory", "memoryOverhead", "memoryOverheadFactor"]
+    names = [f"spark.executor.{name}" for name in names] + [SPLIT, PARTITIONS, INITIAL]
+    names += [f"{DYNAMIC}{bound}Executors" for bound in ("min", "initial", "max")]
+    settings = dict.fromkeys(names, value) | {DYNAMIC + "enabled": "true"}
+    log = gpu_log(settings, [task(1, input_bytes=1, shuffle_bytes=2**62, disk_spill=2**62)] * 3)
+    found = tune(tmp_path, log).settings
+    assert found and not [v for v in found.values() if v.startswith("-") or v in ("", "0b")]
+    assert all(int(v) < 2**31 for v in found.values() if v.isdigit())
+
+
+def test_a_log_without_executors_says_what_is_missing(tmp_path):
+    advice = tune(tmp_path, EventLog(properties=PLUGIN, executors=0))
+    assert "spark.executor.cores cannot be worked out" in advice.comments
+
+
+@pytest.mark.parametrize("mode", ["--combined", "--compare"])
+def test_each_application_gets_the_same_advice_in_any_mode(tmp_path, mode):
+    logs = [gpu_log().write(tmp_path / "gpu"), EventLog("app-2").write(tmp_path / "cpu")]
+    alone = run(tmp_path / "alone", "--auto-tuner", *logs)
+    together = run(tmp_path / "together", "--auto-tuner", mode, *logs)
+    for app in ("app-1", "app-2"):
+        files = read_tree(together.root / app)
+        assert "recommended.conf" in files and files == read_tree(alone.root / app)
+
+
+def test_driver_log_alone(tmp_path):
+    dates = "spark.rapids.sql.incompatibleDateFormats.enabled"
+    floats = "spark.rapids.sql.formatNumberFloat.enabled"
+    path = tmp_path / "driver.log"
+    path.write_text(
+        "".join(
+            f"  !Expression <{name}> f(a) cannot run on GPU because of rounding; set {key} to true.\n"
+            for name, key in [("ToDate", dates), ("FormatNumber", floats)]
+        )
+    )
+    result = run(tmp_path / "out", "--auto-tuner", "--driverlog", path)
+    advice = advice_in(result.root / "driver")
+    assert advice.settings == advice.properties == {dates: "true"}
+    assert f"{floats} cannot be worked out: True would let FormatNumber" in advice.comments
+
+    result = run(tmp_path / "out", "--auto-tuner", "--platform", "emr", "--driverlog", path)
+    assert advice_in(result.root / "driver").settings["spark.executor.memory"] == "32g"
