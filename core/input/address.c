@@ -5,6 +5,8 @@
 
 #include "core/base/utf8.h"
 
+#define DIGITS "0123456789"
+
 struct str address_scheme(const char *address)
 {
     const char *end = address;
@@ -31,25 +33,58 @@ static void add_clean(struct buf *out, struct str text)
         percent_encode(out, text, "/:! ");
 }
 
+/* Where the host starts. People paste secrets with a bare '/' in them, which shows as a ':' that no
+ * port number follows. */
+static const char *skip_user(const char *authority, bool has_port)
+{
+    size_t len = strcspn(authority, "/");
+    const char *at_sign = memrchr(authority, '@', len);
+    const char *colon = authority[0] == '[' ? NULL : memchr(authority, ':', len);
+
+    if (!at_sign && colon && (!has_port || colon + 1 + strspn(colon + 1, DIGITS) < authority + len))
+        at_sign = strrchr(authority, '@');
+    return at_sign ? at_sign + 1 : authority;
+}
+
+bool address_is_s3(const char *address)
+{
+    return address_has_scheme(address, "s3") || address_has_scheme(address, "s3a") ||
+           address_has_scheme(address, "s3n");
+}
+
+struct url address_split(const char *address)
+{
+    struct url url = {.scheme = address_scheme(address)};
+    const char *authority = address + url.scheme.len + strlen(":/");
+    bool is_s3 = address_is_s3(address);
+
+    authority += *authority == '/';
+
+    const char *host = skip_user(authority, !is_s3);
+
+    if (host > authority)
+        url.user = str_between(authority, host - 1);
+    url.host = (struct str){host, strcspn(host, is_s3 ? "/" : "/?")};
+    url.path.at = host + url.host.len;
+    url.path.len = strcspn(url.path.at, is_s3 ? "" : "?");
+    if (url.path.at[url.path.len])
+        url.query = str_of(url.path.at + url.path.len + 1);
+    return url;
+}
+
 char *address_shown(const char *address)
 {
-    struct str scheme = address_scheme(address);
     struct buf shown = {0};
-    const char *rest = address;
+    struct str rest = str_of(address);
 
-    if (scheme.at && text_starts_with(address + scheme.len, "://")) {
-        const char *authority = address + scheme.len + strlen("://");
-        const char *at_sign = memrchr(authority, '@', strcspn(authority, "/"));
+    if (address_scheme(address).at && !address_has_scheme(address, "file")) {
+        struct url url = address_split(address);
 
-        buf_add_str(&shown, str_between(address, authority));
-        rest = at_sign ? at_sign + 1 : authority;
+        buf_add_str(&shown, url.scheme);
+        buf_add_text(&shown, "://");
+        rest = (struct str){url.host.at, url.host.len + url.path.len};
     }
-
-    /* In an S3 key, as in a path, '?' is an ordinary character. */
-    bool has_query =
-        scheme.at && !address_has_scheme(address, "s3") && !address_has_scheme(address, "file");
-
-    add_clean(&shown, (struct str){rest, strcspn(rest, has_query ? "?" : "")});
+    add_clean(&shown, rest);
     return buf_detach(&shown);
 }
 

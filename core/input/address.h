@@ -9,6 +9,21 @@ struct str address_scheme(const char *address);
 /* Whether the scheme is `name`, in either case. */
 bool address_has_scheme(const char *address, const char *name);
 
+/* s3:, or Hadoop's s3a: or s3n:. */
+bool address_is_s3(const char *address);
+
+/* Slices of SCHEME://USER@HOST/PATH?QUERY. `user` and `query` may have no text. `user` includes any
+ * password, `host` any port, and `path` its first slash. In an S3 key, '?' is just a character. */
+struct url {
+    struct str scheme, user, host, path, query;
+};
+
+/* `address` must have a scheme. */
+struct url address_split(const char *address);
+
+/* The arguments for a slice's "%.*s". */
+#define STR_ARGS(slice) (int)(slice).len, text_or((slice).at, "")
+
 /* For tables and messages: clean UTF-8, and a URL without its user, password and query, any of
  * which may be a credential. The caller frees it. */
 char *address_shown(const char *address);

@@ -231,8 +231,8 @@ static struct str directory_name(const struct member *member)
 static void add_parted_log(const struct member *first, const struct member *last,
                            bool owns_directory, log_list *logs)
 {
-    while (first->order == MARKER)
-        first++;
+    for (; first->order == MARKER; first++)
+        last->file->part.may_grow_unseen |= first->file->part.may_grow_unseen;
     for (const struct member *member = first; member <= last; member++) {
         if (member->compact && member->order > first->order)
             first = member;

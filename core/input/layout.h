@@ -5,6 +5,8 @@
 
 #include "core/input/log.h"
 
+#define IN_PROGRESS_SUFFIX ".inprogress"
+
 struct listed_file {
     char *name; /* what its address would be if it were a log by itself */
     struct log_part part;

@@ -36,9 +36,13 @@ uint64_t log_fingerprint(const struct log *log)
     for (size_t i = 0; i < log->parts.len; i++) {
         const struct log_part *part = &log->parts.items[i];
 
-        if (!part->mtime_ns && !part->etag)
+        if (part->may_grow_unseen || (!part->mtime_ns && !part->etag))
             return 0;
-        hash = fold_text(fold_text(fold_text(hash, part->address), part->zip_entry), part->etag);
+
+        char *address = address_shown(part->address); /* not even a credential's hash is stored */
+
+        hash = fold_text(fold_text(fold_text(hash, address), part->zip_entry), part->etag);
+        free(address);
         hash = hash_combine(hash, (uint64_t)part->size);
         hash = hash_combine(hash, (uint64_t)part->mtime_ns);
         hash = hash_combine(hash, (uint64_t)part->zip_crc);
@@ -79,6 +83,7 @@ void log_encode(const struct log *log, struct buf *out)
         put_number(out, part->zip_offset);
         put_number(out, part->zip_crc);
         put_number(out, part->is_download);
+        put_number(out, part->may_grow_unseen);
     }
 }
 
@@ -126,6 +131,7 @@ static void take_part(struct fields *fields, struct log_part *part)
     part->zip_offset = take_number(fields);
     part->zip_crc = take_number(fields);
     part->is_download = take_number(fields) != 0;
+    part->may_grow_unseen = take_number(fields) != 0;
     fields->malformed |= !part->address || part->size < 0;
 }
 

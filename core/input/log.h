@@ -15,6 +15,8 @@ struct log_part {
     int64_t zip_offset, zip_crc;
     /* `address` is a History Server's download: a zip whose entries show only when it is read. */
     bool is_download;
+    /* It is being written, in a place where its size and time may not show that it has grown. */
+    bool may_grow_unseen;
 };
 
 /* Zeroed means empty. It owns its texts. */

@@ -4,7 +4,8 @@
 
 #include "core/input/stream.h"
 
-/* From `offset` on. NULL on failure; a remote failure may also show only at the first read. */
+/* From `offset` on. NULL on failure. A log that has lost its ".inprogress" since it was
+ * listed is followed to its new name. */
 struct stream *source_open(const char *address, int64_t offset, struct err *err);
 
 #endif

@@ -5,6 +5,10 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "core/base/number.h"
+
+#define READ_SIZE ((size_t)64 * 1024)
+
 ssize_t stream_read(struct stream *stream, char *to, size_t room, struct err *err)
 {
     ssize_t got = stream->ended ? 0 : stream->read(stream, to, room, err);
@@ -12,6 +16,19 @@ ssize_t stream_read(struct stream *stream, char *to, size_t room, struct err *er
     stream->delivered += MAX(got, 0);
     stream->ended = got == 0;
     return got;
+}
+
+int stream_read_all(struct stream *stream, struct buf *out, int limit_mib, const char *limit_name,
+                    struct err *err)
+{
+    ssize_t got;
+
+    while ((got = stream_read(stream, buf_reserve(out, READ_SIZE), READ_SIZE, err)) > 0) {
+        out->len += (size_t)got;
+        if (stream->delivered > limit_mib * MIB)
+            return err_set(err, "it is past the %s limit of %d MiB", limit_name, limit_mib);
+    }
+    return (int)got;
 }
 
 bool stream_was_cut(const struct stream *stream)

@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
+#include "core/base/buf.h"
 #include "core/base/err.h"
-#include "core/base/str.h"
 
 /* The first member of each kind of stream, which is one heap object. */
 struct stream {
@@ -20,6 +20,9 @@ struct stream {
 
 /* At least one byte, or 0 at the end, or -1. `room` is not 0. */
 ssize_t stream_read(struct stream *stream, char *to, size_t room, struct err *err);
+/* Appends all that is left. Past `limit_mib` it fails, naming the limit as `limit_name`. */
+int stream_read_all(struct stream *stream, struct buf *out, int limit_mib, const char *limit_name,
+                    struct err *err);
 /* Whether it or any stream below it was cut. */
 bool stream_was_cut(const struct stream *stream);
 /* How much the bottom stream has delivered. */
@@ -29,7 +32,7 @@ void stream_free(struct stream *stream);
 
 /* `bytes` are borrowed. A read gives at most `max_read` of them. */
 struct stream *stream_of_memory(struct str bytes, size_t max_read);
-/* "-" is standard input. NULL on failure. */
+/* "-" is standard input. NULL on failure, and errno then tells why. */
 struct stream *stream_of_file(const char *path, int64_t offset, struct err *err);
 
 #endif

@@ -2,12 +2,9 @@
 
 #include <glob.h>
 
-#include "core/base/number.h"
 #include "core/input/address.h"
 #include "core/input/decode.h"
 #include "core/input/limits.h"
-
-#define READ_SIZE ((size_t)64 * 1024)
 
 /* A list may start with a brace too, as in "{a,b}/logs", but never with a JSON key. */
 static bool starts_as_json(const struct feed *text)
@@ -33,25 +30,18 @@ static void add_entry(name_list *entries, struct str line)
 static int read_entries(struct feed *text, name_list *entries, struct err *err)
 {
     struct buf all = {0};
-    ssize_t got;
+    int rc = stream_read_all(&text->stream, &all, LIST_LIMIT_MIB, "list size", err);
 
-    while ((got = stream_read(&text->stream, buf_reserve(&all, READ_SIZE), READ_SIZE, err)) > 0) {
-        all.len += (size_t)got;
-        if (all.len > (size_t)LIST_LIMIT_MIB * MIB) {
-            got = err_set(err, "it is past the list size limit of %d MiB", LIST_LIMIT_MIB);
-            break;
-        }
-    }
-    if (got == 0 && stream_was_cut(&text->stream))
-        got = err_set(err, "it is cut short");
-    for (const char *at = buf_text(&all); got == 0 && at < all.data + all.len; at++) {
+    if (rc == 0 && stream_was_cut(&text->stream))
+        rc = err_set(err, "it is cut short");
+    for (const char *at = buf_text(&all); rc == 0 && at < all.data + all.len; at++) {
         size_t len = strcspn(at, "\r\n");
 
         add_entry(entries, (struct str){at, len});
         at += len;
     }
     buf_release(&all);
-    return got < 0 ? -1 : 1;
+    return rc < 0 ? -1 : 1;
 }
 
 int list_read(struct stream *stored, name_list *entries, struct err *err)

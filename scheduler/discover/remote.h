@@ -7,4 +7,7 @@
 /* `input` has a scheme other than file:. */
 void remote_search(struct search *search, const char *input);
 
+/* For a webhdfs: or swebhdfs: address. What it cannot list becomes a log with a problem. */
+void hdfs_search(struct search *search, const char *input);
+
 #endif

@@ -111,5 +111,5 @@ bool name_has_suffix(const char *name, const char *suffix)
 
 bool name_has_wildcard(const char *name)
 {
-    return strpbrk(name, "*?[{") != NULL;
+    return strpbrk(name, WILDCARDS) != NULL;
 }

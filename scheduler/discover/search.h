@@ -5,6 +5,8 @@
 #include "core/input/layout.h"
 #include "scheduler/discover.h"
 
+#define WILDCARDS "*?[{"
+
 struct search {
     const struct discovery *how;
     file_list files; /* found, and not yet grouped into logs */
