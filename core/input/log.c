@@ -2,16 +2,26 @@
  * with percent escapes. */
 #include "core/input/log.h"
 
+#include "core/base/file.h"
 #include "core/base/hash.h"
-#include "core/base/number.h"
 #include "core/input/address.h"
+#include "core/input/remote/history.h"
+
+const char *log_name(const struct log *log)
+{
+    const char *page = log->parts.len && log->parts.items[0].is_download
+                           ? strstr(log->address, HISTORY_PAGE_PATH)
+                           : NULL;
+
+    return page ? page + strlen(HISTORY_PAGE_PATH) : path_base_name(log->address);
+}
 
 int64_t log_size(const struct log *log)
 {
     int64_t size = 0;
 
-    for (size_t i = 0; i < log->parts.len; i++)
-        size += MIN(log->parts.items[i].size, INT64_MAX - size);
+    VEC_EACH (part, log->parts)
+        size += MIN(part->size, INT64_MAX - size);
     return size;
 }
 
@@ -19,8 +29,8 @@ int64_t log_mtime_ns(const struct log *log)
 {
     int64_t latest = 0;
 
-    for (size_t i = 0; i < log->parts.len; i++)
-        latest = MAX(latest, log->parts.items[i].mtime_ns);
+    VEC_EACH (part, log->parts)
+        latest = MAX(latest, part->mtime_ns);
     return latest;
 }
 
@@ -33,9 +43,7 @@ uint64_t log_fingerprint(const struct log *log)
 {
     uint64_t hash = fold_text(0, log->remark);
 
-    for (size_t i = 0; i < log->parts.len; i++) {
-        const struct log_part *part = &log->parts.items[i];
-
+    VEC_EACH (part, log->parts) {
         if (part->may_grow_unseen || (!part->mtime_ns && !part->etag))
             return 0;
 
@@ -72,9 +80,7 @@ void log_encode(const struct log *log, struct buf *out)
     put_text(out, log->problem);
     put_number(out, log->named);
     put_number(out, (int64_t)log->parts.len);
-    for (size_t i = 0; i < log->parts.len; i++) {
-        const struct log_part *part = &log->parts.items[i];
-
+    VEC_EACH (part, log->parts) {
         put_text(out, part->address);
         put_text(out, part->zip_entry);
         put_text(out, part->etag);

@@ -32,6 +32,8 @@ struct log {
 
 typedef VEC(struct log) log_list;
 
+/* The end of its address: the name of its file or directory, or a History Server's "ID/ATTEMPT". */
+const char *log_name(const struct log *log);
 int64_t log_size(const struct log *log);
 int64_t log_mtime_ns(const struct log *log);
 /* Changes whenever a part's name, size, time or ETag does. 0 if that cannot be known. */

@@ -6,7 +6,6 @@
 #include "core/input/address.h"
 
 #define API_PATH "/api/v1/applications"
-#define PAGE_PATH "/history/"
 
 /* Slices of a URL. `application` and `attempt` may be empty. */
 struct target {
@@ -35,8 +34,8 @@ static struct target parse_target(const char *url)
     struct target target = {.query = parts.query};
 
     /* The last, since a proxy may serve the whole server below /history/. */
-    for (const char *at = parts.path.at; (at = strstr(at, PAGE_PATH)) && at < end; at++)
-        page = at + strlen(PAGE_PATH) < end ? at : NULL;
+    for (const char *at = parts.path.at; (at = strstr(at, HISTORY_PAGE_PATH)) && at < end; at++)
+        page = at + strlen(HISTORY_PAGE_PATH) < end ? at : NULL;
     if (!api && !page) {
         bool is_root = !parts.path.len || end[-1] == '/';
 
@@ -45,7 +44,7 @@ static struct target parse_target(const char *url)
         return target;
     }
 
-    const char *rest = api ? api + strlen(API_PATH) : page + strlen(PAGE_PATH);
+    const char *rest = api ? api + strlen(API_PATH) : page + strlen(HISTORY_PAGE_PATH);
 
     target.match = api ? HISTORY_CERTAIN : HISTORY_LIKELY;
     target.server = str_between(url, api ? api : page);
@@ -90,8 +89,8 @@ static void add_attempt(const struct target *target, const char *id, const json_
         .may_grow_unseen = !json_is_true(json_object_get(attempt, "completed")),
     };
 
-    file_list_add(files, xasprintf("%.*s" PAGE_PATH "%s", STR_ARGS(target->server), path.data),
-                  part);
+    file_list_add(
+        files, xasprintf("%.*s" HISTORY_PAGE_PATH "%s", STR_ARGS(target->server), path.data), part);
     buf_release(&path);
 }
 

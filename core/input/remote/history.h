@@ -5,6 +5,8 @@
 #include "core/input/layout.h"
 #include "core/input/remote/http.h"
 
+#define HISTORY_PAGE_PATH "/history/"
+
 enum history_match {
     HISTORY_UNLIKELY, /* probably a file, though a server behind a proxy can have any path */
     HISTORY_LIKELY,   /* ".../history/ID" is an application's page, but may also be a file */
