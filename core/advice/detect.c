@@ -98,7 +98,8 @@ struct symptom detect_gc(const struct stage_fact *stage)
     double gc_ms = amount(stage->gc_time_ms);
     struct symptom gc = share_of_stage(stage, gc_ms);
 
-    gc.found = gc_ms >= GC_FLOOR_MS && 100 * gc_ms >= GC_PERCENT * amount(stage->run_time_ms);
+    gc.found = gc_ms >= GC_FLOOR_MS && gc.wall_ms >= GC_FLOOR_WALL_MS &&
+               100 * gc_ms >= GC_PERCENT * amount(stage->task_time_ms);
     return gc;
 }
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "core/advice/rules.h"
+#include "core/advice/failures.h"
 #include "core/table/writer.h"
 #include "core/views/slots.h"
 
@@ -58,10 +58,10 @@ static bool reaches_percent(struct cost cost, struct cost whole, int percent)
 }
 
 /* Work is weighed against the work done, so that it does not vanish in a session's idle hours. */
-static bool is_worth_a_row(const struct app_fact *app, struct cost cost)
+static bool is_worth_a_row(const struct app_fact *app, struct cost cost, int percent)
 {
     return reaches_percent(cost, (struct cost){amount(app->duration_ms), amount(app->core_ms_used)},
-                           WORTH_A_ROW_PERCENT);
+                           percent);
 }
 
 static int by_rank(const struct suspect *x, const struct suspect *y)
@@ -95,29 +95,34 @@ static int entries_by_rank(const void *a, const void *b)
 static bool choose_entries(const struct app_fact *app, const struct suspect *suspects, size_t count,
                            entry_list *entries)
 {
-    struct cost whole = {0}, of_first = cost_of(&suspects[0]);
+    struct cost whole = {0}, of_others = {0};
     size_t first = entries->len;
 
     for (size_t i = 0; i < count; i++)
         whole = cost_sum(whole, cost_of(&suspects[i]));
     /* A cost of 0 is one that the log gives no means to estimate. */
-    if (!suspects->rule->at_any_cost && whole.core_ms > 0 && !is_worth_a_row(app, whole))
+    if (!suspects->rule->at_any_cost && whole.core_ms > 0 &&
+        !is_worth_a_row(app, whole, FIRST_ROW_PERCENT))
         return false;
     VEC_PUSH(*entries, (struct entry){suspects[0], 0});
     for (size_t i = 1; i < count; i++) {
         if (entries->len - first < MAX_ROWS_PER_KIND &&
             (suspects[i].harm != HARM_NONE || suspects[i].executor ||
-             is_worth_a_row(app, cost_of(&suspects[i])))) {
+             (suspects[i].host && !suspects[i].stage) ||
+             is_worth_a_row(app, cost_of(&suspects[i]), FURTHER_ROW_PERCENT))) {
             VEC_PUSH(*entries, (struct entry){suspects[i], 0});
         } else {
             entries->items[first].others++;
-            of_first = cost_sum(of_first, cost_of(&suspects[i]));
+            of_others = cost_sum(of_others, cost_of(&suspects[i]));
         }
     }
 
     struct suspect *top = &entries->items[first].suspect;
 
-    store_cost(of_first, app, &top->wall_ms, &top->core_ms);
+    /* What failed the application stands for the whole run already. */
+    store_cost(top->harm == HARM_FAILED_APP ? cost_max(cost_of(top), of_others)
+                                            : cost_sum(cost_of(top), of_others),
+               app, &top->wall_ms, &top->core_ms);
     return true;
 }
 
@@ -169,6 +174,17 @@ static const char *severity_of(const struct app_fact *app, const struct suspect 
     return reaches_percent(cost, spent_by(app), SEVERITY_MEDIUM_PERCENT) ? "medium" : "low";
 }
 
+static const char *consequence_of(const struct app_fact *app, const struct suspect *suspect)
+{
+    if (suspect->harm == HARM_NONE)
+        return "";
+    if (suspect->executor)
+        return " The application failed soon after.";
+    if (suspect->harm == HARM_FAILED_APP && text_equal(app->outcome, FACT_FAILED))
+        return " The application ended with that failure.";
+    return suspect->sql_id != NO_VALUE ? " That failed the query." : " That failed the job.";
+}
+
 static void add_row(struct findings *findings, const struct inquiry *inquiry,
                     const struct entry *entry)
 {
@@ -176,11 +192,7 @@ static void add_row(struct findings *findings, const struct inquiry *inquiry,
     struct wording words = {0};
 
     suspect->rule->explain(inquiry, suspect, &words);
-    if (suspect->harm != HARM_NONE)
-        buf_printf(&words.evidence, " That failed the %s.",
-                   suspect->harm == HARM_FAILED_APP ? "application"
-                   : suspect->sql_id != NO_VALUE    ? "query"
-                                                    : "job");
+    buf_add_text(&words.evidence, consequence_of(&inquiry->facts->app, suspect));
     if (entry->others)
         buf_printf(&words.evidence, " The costs include %" PRId64 " more case%s like it.",
                    entry->others, plural(entry->others));

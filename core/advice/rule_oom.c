@@ -1,5 +1,5 @@
 /* oom: which memory ran out, and what gives more of it. search_failures finds the cases. */
-#include "core/advice/rules.h"
+#include "core/advice/failures.h"
 #include "core/base/utf8.h"
 #include "core/views/oom_signals.h"
 

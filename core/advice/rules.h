@@ -66,11 +66,6 @@ void search_cluster(struct inquiry *inquiry);
 
 extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule;
 
-/* What ran out, by the text of a failure, which may be NULL. */
-enum shortage shortage_in(const char *message);
-/* Suspects of oom_rule hold the failure's text in `subject`, and these figures. */
-enum { OOM_SHORTAGE, OOM_TASKS };
-
 /* The heap that is enough for an executor that peaked as this one did. */
 int64_t enough_heap_bytes(const struct executor *fullest);
 

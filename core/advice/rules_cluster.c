@@ -71,12 +71,12 @@ static void advise_idle(const struct inquiry *inquiry, struct buf *advice)
     } else if (is_on(inquiry, "spark.dynamicAllocation.enabled", false)) {
         bool has_minimum = setting_int(settings, "spark.dynamicAllocation.minExecutors", 0) > 0;
 
-        buf_add_text(advice, "Lower ");
+        buf_add_text(advice, has_minimum ? "Lower " : "Ask for less with ");
         name_setting(advice, inquiry,
                      has_minimum ? "spark.dynamicAllocation.minExecutors"
                                  : "spark.dynamicAllocation.maxExecutors",
                      NULL);
-        buf_add_text(advice, " or ");
+        buf_add_text(advice, ", or shorten ");
         name_setting(advice, inquiry, "spark.dynamicAllocation.executorIdleTimeout", "60s");
         buf_add_text(advice, "; an executor with cached data is never released by default");
     } else {

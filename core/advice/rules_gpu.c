@@ -23,11 +23,14 @@ static void explain_wait(const struct inquiry *inquiry, const struct suspect *su
     buf_printf(
         &out->evidence, "Tasks waited %s of their %s for a turn on the GPU (%" PRId64 " %%).",
         human_duration(wait_ms).text, human_duration(run_ms).text, percent_of(wait_ms, run_ms));
-    buf_add_text(&out->advice, suspect->figures[GPU_RETRIES] > 0
-                                   ? "The GPU is short of memory too, so do not raise "
-                                   : "If the GPU has memory to spare, raise ");
-    name_setting(&out->advice, inquiry, "spark.rapids.sql.concurrentGpuTasks", NULL);
-    buf_add_text(&out->advice, ". The GPU is the limit: add GPUs, or save cores by lowering ");
+    if (suspect->figures[GPU_RETRIES] > 0) {
+        buf_add_text(&out->advice, "The GPU has no memory for more tasks at once. Add");
+    } else {
+        buf_add_text(&out->advice, "If the GPU has memory to spare, raise ");
+        name_setting(&out->advice, inquiry, "spark.rapids.sql.concurrentGpuTasks", NULL);
+        buf_add_text(&out->advice, ". Otherwise add");
+    }
+    buf_add_text(&out->advice, " GPUs, or save cores by lowering ");
     name_setting(&out->advice, inquiry, "spark.executor.cores", NULL);
     buf_add_char(&out->advice, '.');
 }

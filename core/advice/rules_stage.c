@@ -99,16 +99,18 @@ static void explain_skew(const struct inquiry *inquiry, const struct suspect *su
 {
     const struct stage_fact *stage = suspect->stage;
 
-    buf_printf(
-        &out->evidence,
-        "Task %" PRId64 " took %s, against %s for the typical one of %" PRId64
-        "; it read %s rows (%s), against %s (%s).",
-        stage->longest_id, human_duration(stage->task_ms_max).text,
-        human_duration(typical_of(stage, stage->task_ms_median, stage->task_ms_max)).text,
-        stage->succeeded_tasks, human_count(stage->longest_rows).text,
-        human_bytes(stage->longest_bytes).text,
-        human_count(typical_of(stage, stage->read_rows_median, stage->read_rows_max)).text,
-        human_bytes(typical_of(stage, stage->read_bytes_median, stage->read_bytes_max)).text);
+    buf_printf(&out->evidence,
+               "Task %" PRId64 " took %s, against %s for the typical one of %" PRId64,
+               stage->longest_id, human_duration(stage->task_ms_max).text,
+               human_duration(typical_of(stage, stage->task_ms_median, stage->task_ms_max)).text,
+               stage->succeeded_tasks);
+    if (stage->read_rows_max > 0 || stage->read_bytes_max > 0)
+        buf_printf(
+            &out->evidence, "; it read %s rows (%s), against %s (%s)",
+            human_count(stage->longest_rows).text, human_bytes(stage->longest_bytes).text,
+            human_count(typical_of(stage, stage->read_rows_median, stage->read_rows_max)).text,
+            human_bytes(typical_of(stage, stage->read_bytes_median, stage->read_bytes_max)).text);
+    buf_add_char(&out->evidence, '.');
     advise_skew(inquiry, stage, &out->advice);
 }
 
@@ -118,10 +120,17 @@ static void explain_spill(const struct inquiry *inquiry, const struct suspect *s
     const struct stage_fact *stage = suspect->stage;
 
     buf_printf(&out->evidence,
-               "%" PRId64 " task%s spilled %s to disk (%s in memory), having read %s.",
-               stage->tasks, plural(stage->tasks), human_bytes(stage->disk_spill_bytes).text,
-               human_bytes(stage->memory_spill_bytes).text,
-               human_bytes(checked_add(stage->input_bytes, stage->shuffle_read_bytes)).text);
+               "The stage read %s in %" PRId64 " task%s, and spilled %s from memory",
+               human_bytes(checked_add(stage->input_bytes, stage->shuffle_read_bytes)).text,
+               stage->tasks, plural(stage->tasks), human_bytes(stage->memory_spill_bytes).text);
+    if (stage->disk_spill_bytes > 0)
+        buf_printf(&out->evidence, " (%s on disk)", human_bytes(stage->disk_spill_bytes).text);
+    buf_add_char(&out->evidence, '.');
+    if (inquiry->app->gpu_plugin && stage->disk_spill_bytes <= 0) {
+        buf_add_text(&out->advice, "With the plugin, that is GPU memory spilled to the host. ");
+        advise_gpu_memory(&out->advice, inquiry, stage);
+        return;
+    }
     if (detect_skew(stage).found && skew_is_in_data(stage)) {
         buf_add_text(&out->advice, "Fix this stage's skew first. Failing that, raise ");
     } else {
@@ -139,8 +148,8 @@ static void explain_gc(const struct inquiry *inquiry, const struct suspect *susp
     const struct stage_fact *stage = suspect->stage;
 
     buf_printf(&out->evidence, "Garbage collection took %s of the tasks' %s (%" PRId64 " %%).",
-               human_duration(stage->gc_time_ms).text, human_duration(stage->run_time_ms).text,
-               percent_of(stage->gc_time_ms, stage->run_time_ms));
+               human_duration(stage->gc_time_ms).text, human_duration(stage->task_time_ms).text,
+               percent_of(stage->gc_time_ms, stage->task_time_ms));
     buf_add_text(&out->advice, "Raise ");
     name_heap_setting(&out->advice, inquiry);
     buf_add_text(&out->advice, ", cache less, or make the tasks smaller: ");
@@ -153,8 +162,16 @@ static void advise_larger_tasks(const struct inquiry *inquiry, const struct stag
 {
     static const char coalesce[] = "spark.sql.adaptive.coalescePartitions.enabled";
 
-    if (stage->sql_id == NO_VALUE || (!reads_shuffle(stage) && stage->input_bytes <= 0)) {
+    bool reads_nothing = !reads_shuffle(stage) && stage->input_bytes <= 0;
+
+    if (stage->sql_id == NO_VALUE || reads_nothing) {
         buf_add_text(advice, "Ask for fewer partitions in the code, or coalesce() them");
+        if (stage->sql_id == NO_VALUE && reads_nothing && inquiry->facts->queries.len) {
+            buf_add_text(advice,
+                         ". If this is Spark listing a table's directories, one to a task, lower ");
+            name_setting(advice, inquiry,
+                         "spark.sql.sources.parallelPartitionDiscovery.parallelism", "10000");
+        }
     } else if (!reads_shuffle(stage)) {
         buf_add_text(advice, "Compact the input into larger files, or raise ");
         name_setting(advice, inquiry, "spark.sql.files.maxPartitionBytes", "128m");

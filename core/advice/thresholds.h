@@ -26,9 +26,10 @@
 #define SPILL_MEMORY_BYTES_PER_S (500 * MIB) /* serialised, and merged */
 #define SPILL_MAX_COST_PERCENT 50
 
-/* gc: against the tasks' run time */
+/* gc: against task time, since a task also counts the pauses before its code runs */
 #define GC_PERCENT 10
 #define GC_FLOOR_MS 5000
+#define GC_FLOOR_WALL_MS 1000 /* every running task counts the same pause */
 
 /* retries: wasted time against task time, or failed and repeated tasks against all */
 #define RETRY_PERCENT 5
@@ -87,7 +88,8 @@
 /* The list: a cost against the application's core time or duration, whichever share is larger */
 #define SEVERITY_HIGH_PERCENT 20
 #define SEVERITY_MEDIUM_PERCENT 5
-#define WORTH_A_ROW_PERCENT 1
+#define FIRST_ROW_PERCENT 1 /* all the cases of a kind together */
+#define FURTHER_ROW_PERCENT 5
 #define MAX_ROWS_PER_KIND 3
 
 #endif

@@ -40,6 +40,7 @@ static const struct known_metric {
     {"task commit time", ROLE_PART_TIME},
     {"job commit time", ROLE_PART_TIME},
     {"duration", ROLE_CLUSTER_TIME},
+    {"stage duration", ROLE_CLUSTER_TIME},
     {"spill size", ROLE_SPILL},
     {"bytes spilled from GPU", ROLE_SPILL},
     {"num bytes spilled to disk due to memory pressure", ROLE_SPILL},
@@ -171,13 +172,13 @@ static void read_metrics(struct operator_walk *walk, const struct plan_node *nod
         bool adds_up = role == ROLE_PART_TIME || role == ROLE_SPILL;
 
         totals[role] = adds_up ? add_present(totals[role], total) : MAX(totals[role], total);
-        state->counts_rows |= role == ROLE_ROWS;
+        state->counts_rows |= role == ROLE_ROWS && !node->is_cluster;
     }
 
     int64_t time_ns = node->is_cluster ? totals[ROLE_CLUSTER_TIME]
                                        : value_or(totals[ROLE_OWN_TIME], totals[ROLE_PART_TIME]);
 
-    row->rows_out = totals[ROLE_ROWS];
+    row->rows_out = node->is_cluster ? NO_VALUE : totals[ROLE_ROWS];
     row->spill_bytes = totals[ROLE_SPILL];
     row->time_ms = time_ns == NO_VALUE ? NO_VALUE : time_ns / NS_PER_MS;
     row->time_shared = time_ns == NO_VALUE ? NO_VALUE : node->is_cluster;

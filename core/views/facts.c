@@ -107,6 +107,8 @@ const char *facts_brief_error(struct intern_pool *texts, const char *message)
     buf_add_str(&brief, traceback ? str_between(line.at, traceback) : line);
     if (traceback)
         buf_add_str(&brief, python_exception(traceback));
+    else if (text_ends_with(buf_text(&brief), "message=") && line.len < whole.len)
+        buf_add_str(&brief, line_at(line.at + line.len + 1)); /* a FetchFailed */
 
     const char *text = intern(texts, utf8_prefix(str_trim(buf_str(&brief)), MAX_ERROR_CHARACTERS));
 

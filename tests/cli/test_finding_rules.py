@@ -104,6 +104,7 @@ THRESHOLDS = [
     ("spill", "memory", lambda under: alone(9000, memory_spill=256 * MIB - under)),
     ("spill", "ratio", lambda under: alone(9000, disk_spill=GIB, input_bytes=10 * GIB + under)),
     ("gc", "floor", lambda under: alone(9000, gc_ms=5000 - under)),
+    ("gc", "wall", lambda under: one_stage([task(9000, gc_ms=1000 - under)] * 8, cores=8)),
     ("gc", "ratio", lambda under: alone(60_000, gc_ms=6000 - under)),
     ("row_explosion", "floor", lambda under: exploding(1000, 10**7 - under)),
     ("row_explosion", "join", lambda under: exploding(10**7, 3 * 10**7 - under)),
@@ -237,19 +238,28 @@ def test_a_container_killed_for_memory_needs_more_overhead(tmp_path):
     assert any("spark.executor.memoryOverhead" in row["advice"] for row in found)
 
 
+def test_the_loss_that_ended_the_application_comes_first(tmp_path):
+    log = skewed(100_000, executors=2)
+    log.job([task(10)], failure="Job 1 cancelled because SparkContext was shut down")
+    log.now -= 1
+    log.remove_executor(2, "worker lost")
+    assert kinds(findings_of(log, tmp_path)) == ["executor_loss", "idle_cores", "skew"]
+
+
 def test_an_idle_shell_has_no_driver_gap(tmp_path):
     log = pausing(3_600_000, 1000, name="Spark shell")
     assert kinds(findings_of(log, tmp_path)) == ["idle_cores"]
 
 
 def test_alike_stages_share_a_few_rows(tmp_path):
-    log = EventLog()
-    for extra_ms in range(50):
-        log.job([task(10_000, gc_ms=6000 + extra_ms)] * 4)
+    log = EventLog(cores=1)
+    times = [5000] * 46 + [100_000, 200_000, 300_000, 400_000]
+    for gc_ms in times:
+        log.job([task(2 * gc_ms, gc_ms=gc_ms)])
     found = findings_of(log, tmp_path)
     assert [row["stageId"] for row in found] == ["49", "48", "47"]
     assert "47 more cases" in found[0]["evidence"]
-    assert sum(int(row["coreCostMs"]) for row in found) == 4 * sum(range(6000, 6050))
+    assert sum(int(row["coreCostMs"]) for row in found) == sum(times)
 
 
 def test_the_total_counts_overlapping_costs_once(tmp_path):
