@@ -21,13 +21,22 @@ static int hash_file(uint64_t *hash, const char *path, struct err *err)
     return rc;
 }
 
+static void warn_of_ignored_tuner_keys(const struct profile_options *profile)
+{
+    struct buf lines = {0};
+
+    tuner_option_warnings(profile, &lines);
+    for (const char *line = buf_text(&lines), *end; (end = strchr(line, '\n')); line = end + 1)
+        terminal_complain("warning: %.*s", (int)(end - line), line);
+    buf_release(&lines);
+}
+
 int run_check_options(struct settings *settings, struct err *err)
 {
     const struct profile_options *profile = &settings->profile;
     const char *tuner_files[] = {profile->worker_info, profile->target_cluster_info,
                                  profile->tuning_configs};
     uint64_t hash = hash_combine(hash_str(STR(SPARKPROF_VERSION)), OUTPUT_FORMAT_VERSION);
-    bool has_tuner_file = tuner_files[0] || tuner_files[1] || tuner_files[2];
 
     if (profile->platform && platform_check_name(profile->platform, err) < 0)
         return -1;
@@ -40,7 +49,9 @@ int run_check_options(struct settings *settings, struct err *err)
         hash = hash_combine(hash, hash_str(str_of(*option)));
     settings->sweep.options_hash = hash;
 
-    if (has_tuner_file && !profile->auto_tuner)
+    if (profile->auto_tuner)
+        warn_of_ignored_tuner_keys(profile);
+    else if (tuner_files[0] || tuner_files[1] || tuner_files[2])
         terminal_complain("warning: the tuner's files have no effect without --auto-tuner");
     if (settings->connect_statements)
         terminal_complain("warning: --connect-statements has no effect: Spark Connect tables are "
