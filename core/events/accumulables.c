@@ -168,9 +168,10 @@ static struct stage_accumulator *find_or_add(struct decoder *decoder, struct sta
                : stage_accumulator_add(decoder->app, stage, item->id, decoded(decoder, item->name));
 }
 
-void add_task_updates(struct decoder *decoder, struct stage *stage)
+void add_task_updates(struct decoder *decoder, struct stage_attempt *attempt)
 {
     struct app *app = decoder->app;
+    struct stage *stage = attempt->stage;
     /* The tasks of a stage list much the same ids in the same order, which saves the look-up. */
     struct stage_accumulator **likely = &stage->likely_first;
 
@@ -184,6 +185,9 @@ void add_task_updates(struct decoder *decoder, struct stage *stage)
 
         series_add(&entry->updates, &app->arena,
                    accumulator_scale(app, entry->accumulator, item->value));
+        if (UNLIKELY(entry->accumulator->is_semaphore_wait) && !item->value.places)
+            attempt->semaphore_wait_ms =
+                checked_add(attempt->semaphore_wait_ms, item->value.digits);
         likely = &entry->likely_next;
     }
 }

@@ -9,7 +9,7 @@ bool read_task_accumulables(struct cursor *c, accumulable_list *list);
 bool read_stage_accumulables(struct cursor *c, accumulable_list *list);
 
 /* These put decoder->accumulables into the model. */
-void add_task_updates(struct decoder *decoder, struct stage *stage);
+void add_task_updates(struct decoder *decoder, struct stage_attempt *attempt);
 void add_closing_values(struct decoder *decoder, struct stage *stage);
 
 /* An accumulator's value in any of its spellings: 12, 1.5, 1.0E10, 00:00:01.234 (as ms) and

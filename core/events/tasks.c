@@ -122,7 +122,7 @@ static void add_task(struct decoder *decoder, struct stage_attempt *attempt, str
     metrics[TASK_SHUFFLE_READ_BYTES] =
         checked_add(metrics[TASK_LOCAL_BYTES], metrics[TASK_REMOTE_BYTES]);
     task_record(decoder->app, attempt, task);
-    add_task_updates(decoder, attempt->stage);
+    add_task_updates(decoder, attempt);
 }
 
 bool decode_task_end(struct decoder *decoder, struct cursor *c)

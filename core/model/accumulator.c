@@ -70,6 +70,7 @@ struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *s
         accumulator->serial = (uint32_t)app->accumulators.len;
         accumulator->name = metric_current_name(app, name.at ? name : STR("N/A"));
         accumulator->combines_by_max = combines_by_max(accumulator->name);
+        accumulator->is_semaphore_wait = text_equal(accumulator->name, "gpuSemaphoreWait");
         id_map_put(&app->accumulators_by_id, id, accumulator);
         VEC_PUSH(app->accumulators, accumulator);
     }
@@ -133,27 +134,39 @@ static void finish_stage(struct stage_accumulator *entry, value_list *values)
         entry->stats.total = entry->stats.max;
 }
 
+/* A stage's closing value is a running total, so it includes any earlier stage's updates. Unless
+ * tasks of several stages made updates, it is the better figure: task events can be dropped. */
+static int64_t take_closing_values(struct accumulator *accumulator)
+{
+    int64_t largest = NO_VALUE;
+
+    for (struct stage_accumulator *entry = accumulator->stages; entry; entry = entry->next_stage) {
+        entry->stats.total = MAX(entry->stats.total, entry->closing_value);
+        largest = MAX(largest, entry->stats.total);
+    }
+    return largest;
+}
+
 static void finish_accumulator(struct app *app, struct accumulator *accumulator, value_list *values)
 {
     struct stage_accumulator *first = accumulator->stages;
+    size_t updated_stages = 0;
+    struct stats *overall = &first->stats;
 
     values->len = 0;
-    for (struct stage_accumulator *entry = first; entry; entry = entry->next_stage)
+    for (struct stage_accumulator *entry = first; entry; entry = entry->next_stage) {
         finish_stage(entry, values);
-    if (!first->next_stage) {
-        /* A stage's closing value is a running total. With one stage it is that stage's alone,
-         * and it makes up for task events that were dropped. */
-        if (!accumulator->combines_by_max)
-            first->stats.total = MAX(first->stats.total, first->closing_value);
-        accumulator->overall = &first->stats;
-        return;
+        updated_stages += entry->stats.count > 0;
     }
-
-    struct stats overall = stats_of(values->items, values->len);
-
+    if (first->next_stage) {
+        overall = ARENA_NEW(&app->arena, struct stats, 1);
+        *overall = stats_of(values->items, values->len);
+    }
     if (accumulator->combines_by_max)
-        overall.total = overall.max;
-    accumulator->overall = arena_copy(&app->arena, &overall, sizeof overall);
+        overall->total = overall->max;
+    else if (updated_stages <= 1)
+        overall->total = take_closing_values(accumulator);
+    accumulator->overall = overall;
 }
 
 void accumulators_finish(struct app *app)

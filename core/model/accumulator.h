@@ -18,6 +18,7 @@ struct accumulator {
     uint32_t serial;                  /* its place in app.accumulators */
     int places;                       /* 0 or ACCUMULATOR_PLACES */
     bool combines_by_max;             /* its total is its maximum */
+    bool is_semaphore_wait;
     /* After app_finish: the statistics over all its stages. */
     const struct stats *overall;
 };

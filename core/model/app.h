@@ -57,6 +57,7 @@ struct stage_attempt {
     int64_t submitted_ms, completed_ms;
     int64_t first_launch_ms, last_finish_ms;
     int64_t resubmitted_tasks; /* finished tasks whose output was lost; not in `totals` again */
+    int64_t semaphore_wait_ms; /* gpuSemaphoreWait, the one accumulator that is kept by attempt */
     struct task_totals totals;
     struct packed tasks; /* see task_reader */
     int64_t last_task_id, last_launch_ms;

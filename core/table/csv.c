@@ -40,6 +40,8 @@ void csv_add_row(struct buf *out, const struct table_def *table, const void *row
     for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++])) {
         if (table->columns[i].type == COLUMN_TEXT)
             csv_add_text(out, *(const char *const *)cell, raw);
+        else if (UNLIKELY(table->spells_null) && cell_is_absent(&table->columns[i], cell))
+            buf_add_text(out, "null");
         else
             cell_format(out, &table->columns[i], cell);
         buf_add_char(out, i + 1 < table->ncolumns ? ',' : '\n');

@@ -40,7 +40,7 @@ bool cell_parse(const struct column *column, struct str text, void *cell)
     switch (column->type) {
     case COLUMN_INT:
         *(int64_t *)cell = NO_VALUE;
-        return !text.len || str_to_int(text, cell);
+        return !text.len || str_to_int(text, cell) || str_is(text, "null");
     case COLUMN_BOOL:
         *(int64_t *)cell = text.len ? str_is(text, "true") : NO_VALUE;
         return !text.len || str_is(text, "true") || str_is(text, "false");

@@ -40,6 +40,7 @@ struct table_def {
     const struct column *columns;
     size_t ncolumns;
     size_t row_size;
+    bool spells_null; /* an absent integer is written null, as upstream's table has it */
 };
 
 #define CELL_TYPE_INT int64_t

@@ -38,7 +38,7 @@
 
 #define TASKS_AND_DURATION(X) \
     X(INT, tasks, "numTasks", "count", "Tasks that ended, failed and killed ones included") \
-    X(INT, duration_ms, "Duration", "ms", "Elapsed time; empty if it did not end")
+    X(INT, duration_ms, "Duration", "ms", "Elapsed time; null or empty if it did not end")
 
 #define JOB_TOTAL_COLUMNS(X) \
     X(INT, id, "jobId", "id", "Job") \
@@ -104,7 +104,7 @@ static void job_totals_rows(const struct profile *profile, struct table_writer *
 
 VIEW_DEFINE(job_totals, job_total_row, JOB_TOTAL_COLUMNS,
             .name = "job_level_aggregated_task_metrics",
-            .title = "Job level aggregated task metrics",
+            .title = "Job level aggregated task metrics", .spells_null = true,
             .about = "A job that ran tasks, with the totals of every stage that it lists.");
 
 static void stage_totals_rows(const struct profile *profile, struct table_writer *out)
@@ -128,7 +128,7 @@ static void stage_totals_rows(const struct profile *profile, struct table_writer
 
 VIEW_DEFINE(stage_totals, stage_total_row, STAGE_TOTAL_COLUMNS,
             .name = "stage_level_aggregated_task_metrics",
-            .title = "Stage level aggregated task metrics",
+            .title = "Stage level aggregated task metrics", .spells_null = true,
             .about = "A stage, with the totals of its tasks.");
 
 static void sql_totals_rows(const struct profile *profile, struct table_writer *out)

@@ -29,7 +29,7 @@
 #define EXECUTOR_COLUMNS(X) \
     X(INT, profile_id, "resourceProfileId", "id", "Resource profile") \
     X(INT, count, "numExecutors", "count", "Executors that ever had this profile") \
-    X(INT, cores, "executorCores", "count", "Cores of one of them") \
+    X(INT, cores, "executorCores", "count", "Cores of the largest of them") \
     X(INT, memory, "maxMem", "bytes", "Its memory for cached blocks") \
     X(INT, on_heap, "maxOnHeapMem", "bytes", "The on-heap part of that; -1 if unknown") \
     X(INT, off_heap, "maxOffHeapMem", "bytes", "The off-heap part of that") \
@@ -113,18 +113,19 @@ VIEW_DEFINE(log_path, log_path_row, LOG_PATH_COLUMNS, .name = "application_log_p
             .title = "Application Log Path Mapping",
             .about = "The application, and its event log.");
 
-/* By profile; within one, the executors that the log tells most about come first. */
+/* By profile, and within one the largest first: JVMs with equal settings differ a little. */
 static int compare_executors(const void *a, const void *b)
 {
     const struct executor *left = *(const struct executor *const *)a,
                           *right = *(const struct executor *const *)b;
-    int left_known = 2 * (left->cores > 0) + (left->max_memory_bytes != NO_VALUE);
-    int right_known = 2 * (right->cores > 0) + (right->max_memory_bytes != NO_VALUE);
 
     if (left->resource_profile_id != right->resource_profile_id)
         return COMPARE(left->resource_profile_id, right->resource_profile_id);
-    return left_known != right_known ? right_known - left_known
-                                     : COMPARE(left->index, right->index);
+    if (left->cores != right->cores)
+        return COMPARE(right->cores, left->cores);
+    if (left->max_memory_bytes != right->max_memory_bytes)
+        return COMPARE(right->max_memory_bytes, left->max_memory_bytes);
+    return COMPARE(left->index, right->index);
 }
 
 static void add_executor_row(struct table_writer *out, const struct executor *sample, size_t count,

@@ -35,7 +35,7 @@
     STAGE_COLUMNS(X) \
     X(INT, tasks, "numTasks", "count", "Tasks of this attempt that ended") \
     STAGE_SPREADS(COMPUTED_COLUMN, X) \
-    X(INT, semaphore_wait_ms, "gpuSemaphoreWaitTimeTotal", "ms", "Time that the stage's tasks waited for the GPU") \
+    X(INT, semaphore_wait_ms, "gpuSemaphoreWaitTimeTotal", "ms", "Time that its tasks waited for the GPU") \
     X(TEXT, nodes, "SQL Nodes(IDs)", "list", "Plan nodes that have metrics in the stage")
 
 enum io_figure { IO_ROWS, IO_SCAN, IO_BATCHES, IO_BUFFER, IO_WRITE, IO_FETCH, IO_DECODE, IO_FIGURE_COUNT };
@@ -83,16 +83,6 @@ static void measure_tasks(const struct app *app, const struct stage_attempt *att
     }
 }
 
-static int64_t semaphore_wait_ms(const struct stage *stage)
-{
-    int64_t sum_ms = 0;
-
-    VEC_EACH (entry, stage->accumulators)
-        if (text_equal((*entry)->accumulator->name, "gpuSemaphoreWait"))
-            sum_ms = checked_add(sum_ms, (*entry)->stats.total);
-    return sum_ms;
-}
-
 static void stage_diagnostics_rows(const struct profile *profile, struct table_writer *out)
 {
     const struct app *app = profile->app;
@@ -121,7 +111,7 @@ static void stage_diagnostics_rows(const struct profile *profile, struct table_w
                            .stage_id = stage->id,
                            .duration_ms = ranked->duration_ms,
                            .tasks = attempt->totals.count,
-                           .semaphore_wait_ms = semaphore_wait_ms(stage),
+                           .semaphore_wait_ms = attempt->semaphore_wait_ms,
                            .nodes = stage_nodes_text(
                                &nodes, stage->job ? stage->job->sql_id : NO_VALUE, stage->id),
                            STAGE_SPREADS(COMPUTED_CELL, )});
@@ -134,6 +124,7 @@ static void stage_diagnostics_rows(const struct profile *profile, struct table_w
 
 VIEW_DEFINE(stage_diagnostics, stage_diagnostic_row, STAGE_DIAGNOSTIC_COLUMNS,
             .name = "stage_level_diagnostic_metrics", .title = "Stage Level Diagnostic Metrics",
+            .spells_null = true,
             .about = "A stage attempt, with the spread of its tasks' metrics.");
 
 /* IO_FIGURE_COUNT if the table has no column for it. */
