@@ -1,0 +1,186 @@
+"""Real servers on loopback must give the same tables as the local files."""
+
+import contextlib
+import json
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from support.inputs import (
+    description,
+    isolated_environment,
+    small_log,
+    statuses,
+    tables,
+    write_files,
+    zipped,
+)
+from support.program import LOGS, ROOT, read_tree, run
+
+HDFS = Path(__file__).parent / "hdfs"
+LOOPBACK = "127.0.0.1"
+START_SECONDS = 300
+MANY = 1100  # more than one page of S3's and of HDFS's listings
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def conda_tool(name):
+    return Path(subprocess.check_output([ROOT / "scripts/conda-tool", name], text=True).strip())
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in sockets]
+
+
+def fetch(port, path, data=None):
+    url = f"http://{LOOPBACK}:{port}{quote(path)}"
+    request = urllib.request.Request(url, data, method="GET" if data is None else "PUT")
+    with DIRECT.open(request, timeout=60) as response:
+        return response.read()
+
+
+@contextlib.contextmanager
+def server(work, words, is_ready, **settings):
+    """IS_READY may raise OSError while the server starts."""
+    output = work / "server.log"
+    with output.open("w") as file:
+        environment = isolated_environment(work, **settings)
+        process = subprocess.Popen(
+            [str(word) for word in words], cwd=work, env=environment, stdout=file, stderr=file
+        )
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while True:
+            with contextlib.suppress(OSError):
+                if is_ready():
+                    break
+            assert process.poll() is None and time.monotonic() < deadline, output.read_text()
+            time.sleep(0.5)
+        yield
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="module")
+def logs(tmp_path_factory):
+    root = tmp_path_factory.mktemp("logs")
+    for name in ("codecs", "killed", "rolling", "spark4"):
+        shutil.copytree(LOGS / name, root / name)
+    files = {f"many/app-{n}": small_log(f"app-{n}") for n in range(MANY)}
+    files["odd/a b+c=d&é%41#?"] = small_log("app-odd")
+    files["odd/two.zip"] = zipped({name: small_log(name) for name in ("app-a", "app-b")})
+    return write_files(root, files)
+
+
+@pytest.fixture(scope="module")
+def local(logs, tmp_path_factory):
+    return tables(run(tmp_path_factory.mktemp("local"), logs, timeout=600))
+
+
+def check_store(root, local, tmp_path, **settings):
+    """ROOT is the address of a copy of `logs`."""
+
+    def profile(name, *args, expect=0):
+        environment = isolated_environment(tmp_path, **settings)
+        return run(tmp_path / name, *args, expect=expect, env=environment, timeout=600)
+
+    def count(name, *args):
+        return list(statuses(profile(name, *args)).values()).count("SUCCESS")
+
+    everything = profile("all", root)
+    assert tables(everything) == local
+    assert len(statuses(everything)) == MANY + 10
+    assert count("file", f"{root}/many/app-1") == 1
+    assert count("zip", f"{root}/odd/two.zip") == 2
+    assert count("glob", f"{root}/m*/app-10?") == 10
+    assert count("flat", "--no-recursion", f"{root}/rolling/") == 1
+    assert "matched by this address" in description(profile("lost", f"{root}/lost", expect=1))
+
+
+def test_s3(logs, local, tmp_path):
+    identity = {"name": "reader", "actions": ["Read", "List"]}
+    identity["credentials"] = [{"accessKey": "reader", "secretKey": "open/sesame"}]
+    (tmp_path / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    names = [
+        f"{part}.port{kind}"
+        for part in ("master", "volume", "filer", "s3")
+        for kind in ("", ".grpc")
+    ]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    words = [conda_tool("seaweedfs") / "bin/weed", "server", "-dir=.", "-filer", "-s3"]
+    words += [f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", "-master.telemetry=false"]
+    words += ["-s3.config=s3.json", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=100"]
+    words += ["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
+    words += [f"-{name}={port}" for name, port in ports.items()]
+
+    def is_ready():
+        fetch(ports["s3.port"], "/healthz")
+        return fetch(ports["filer.port"], "/buckets/cluster/ready", b"ready")
+
+    with server(tmp_path, words, is_ready):
+        for name, contents in read_tree(logs).items():
+            fetch(ports["filer.port"], f"/buckets/cluster/logs/{name}", contents)
+        settings = {"AWS_ENDPOINT_URL": f"http://{LOOPBACK}:{ports['s3.port']}"}
+        keys = {"AWS_ACCESS_KEY_ID": "reader", "AWS_SECRET_ACCESS_KEY": "open/sesame"}
+        check_store("s3a://cluster/logs", local, tmp_path, **settings, **keys)
+        for wrong in ({}, keys | {"AWS_SECRET_ACCESS_KEY": "wrong"}):
+            environment = isolated_environment(tmp_path, **settings, **wrong)
+            refused = run(tmp_path / "refused", "s3://cluster/logs/", expect=1, env=environment)
+            assert "HTTP 403" in description(refused)
+
+
+def test_webhdfs(logs, local, tmp_path):
+    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+    class_path = tmp_path / "class-path"
+    subprocess.run(
+        ["mvn", "-B", "-q", goal, f"-Dmdep.outputFile={class_path}"], cwd=HDFS, check=True
+    )
+    (port,) = free_ports(1)
+    words = ["java", "-Xmx1g", "-cp", class_path.read_text(), HDFS / "MiniCluster.java"]
+    with server(
+        tmp_path, [*words, tmp_path, port, logs], (tmp_path / "ready").exists, LC_ALL="C.UTF-8"
+    ):
+        check_store(f"webhdfs://{LOOPBACK}:{port}/logs", local, tmp_path)
+
+
+def test_history_server(tmp_path):
+    logs = tmp_path / "logs"
+    for name in ("codecs", "killed", "rolling"):
+        shutil.copytree(LOGS / name, logs, dirs_exist_ok=True)
+    write_files(logs, {f"app-1_{n}": small_log(attempt=n, tasks=n) for n in (1, 2)})
+    local = tables(run(tmp_path / "local", logs))
+
+    spark = conda_tool("spark")
+    (jars,) = spark.glob("lib/python3.11/site-packages/pyspark/jars")
+    (port,) = free_ports(1)
+    words = [spark / "bin/java", "-Xmx1g", "-cp", jars / "*", f"-Dspark.history.ui.port={port}"]
+    words += [f"-Dspark.history.fs.logDirectory={logs}"]
+    words += ["org.apache.spark.deploy.history.HistoryServer"]
+
+    def is_ready():
+        applications = json.loads(fetch(port, "/api/v1/applications"))
+        return sum(len(each["attempts"]) for each in applications) == 8
+
+    def profile(name, path, expect=0):
+        url = f"http://{LOOPBACK}:{port}{path}"
+        return run(tmp_path / name, url, expect=expect, env=isolated_environment(tmp_path))
+
+    with server(tmp_path, words, is_ready, SPARK_LOCAL_IP=LOOPBACK, SPARK_LOCAL_HOSTNAME=LOOPBACK):
+        assert tables(profile("all", "")) == local
+        assert len(statuses(profile("app", "/api/v1/applications/app-1/logs"))) == 2
+        assert len(statuses(profile("running", "/api/v1/applications?status=running"))) == 1
+        assert statuses(profile("attempt", "/history/app-1/1/jobs/")) == {
+            f"http://{LOOPBACK}:{port}/history/app-1/1": "SUCCESS"
+        }
+        assert "HTTP 404" in description(profile("lost", "/api/v1/applications/lost", expect=1))
+        saved = tmp_path / "eventLogs.zip"
+        saved.write_bytes(fetch(port, "/api/v1/applications/local-1798198106214/logs"))
+    assert tables(run(tmp_path / "saved", saved)).items() <= local.items()

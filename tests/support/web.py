@@ -1,0 +1,75 @@
+"""A web server on loopback that answers as a test says, faults included."""
+
+import contextlib
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote
+
+
+@dataclass
+class Request:
+    target: str  # as it was sent
+    path: str
+    query: dict
+    headers: dict
+
+    @property
+    def range_start(self):
+        return int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+
+
+@dataclass
+class Reply:
+    body: bytes = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    drop_after: int | None = None  # bytes of the body
+
+
+def ranged(request, body, **reply):
+    """The reply of a server that honours ranges."""
+    start = request.range_start
+    headers = reply.pop("headers", {})
+    if start:
+        headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
+    return Reply(body[start:], 206 if start else 200, headers, **reply)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        path, _, query = self.path.partition("?")
+        request = Request(self.path, unquote(path), dict(parse_qsl(query)), self.headers)
+        self.server.requests.append(request)
+        reply = self.server.answer(request)
+        self.send_response(reply.status)
+        for name, value in {"Content-Length": len(reply.body), **reply.headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(reply.body[: reply.drop_after])
+        self.close_connection = reply.drop_after is not None
+
+    def handle(self):
+        with contextlib.suppress(OSError):  # a client may hang up once it has seen enough
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def serve(answer, tls=None):
+    """ANSWER turns a Request into a Reply. Gives the server, with `host` and `requests`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.answer, server.requests = answer, []
+        server.host = f"127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
