@@ -83,7 +83,7 @@ static void add_metrics(const struct graph *graph, const struct plan_node *node)
 
         buf_add_text(graph->out, "\n<tr><td align=\"left\">");
         add_line(graph, metric->name);
-        buf_printf(graph->out, "</td><td align=\"right\">%s</td></tr>",
+        buf_printf(graph->out, ":</td><td align=\"right\">%s</td></tr>",
                    metric_amount(metric->type, digits, places).text);
     }
 }

@@ -2,8 +2,8 @@
 
 #include "core/model/settings.h"
 
-/* An executor's idle slots are drawn too, unless it claims an absurd number. */
-#define MAX_IDLE_SLOTS 1024
+/* If a lane's executors claim more, its slots are told by its tasks alone. */
+#define MAX_LANE_SLOTS 4096
 
 /* Spark writes 0 or -1 for a time that it does not know. */
 static int64_t known_time(int64_t ms)
@@ -37,7 +37,8 @@ static void add_bar(struct lane *lane, int64_t start_ms, int64_t end_ms, uint32_
                     int64_t task_id)
 {
     if (known_time(start_ms) != NO_VALUE)
-        VEC_PUSH(lane->bars, (struct bar){start_ms, MAX(start_ms, end_ms), task_id, subject, 0});
+        VEC_PUSH(lane->bars,
+                 (struct bar){start_ms, MAX(start_ms, end_ms), task_id, .subject = subject});
 }
 
 /* What has no end in the log runs to the end of the axis. */
@@ -143,11 +144,17 @@ static void add_jobs_and_queries(struct lanes *lanes, const struct profile *prof
     }
 }
 
-static void assign_slots(struct lane *lane, int64_t offered_slots)
+static void assign_slots(struct lane *lane, int64_t task_cores)
 {
-    size_t used = slots_assign(lane->bars.items, lane->bars.len);
+    int64_t offered = 0;
 
-    lane->nslots = MAX(used, (size_t)MAX(1, MIN(offered_slots, MAX_IDLE_SLOTS)));
+    for (size_t i = 0; i < lane->nexecutors; i++)
+        offered = checked_add(offered, MAX(lane->executors[i]->cores, 0) / task_cores);
+
+    size_t capacity = offered <= MAX_LANE_SLOTS ? (size_t)offered : 0;
+    size_t used = slots_assign(lane->bars.items, lane->bars.len, capacity);
+
+    lane->nslots = MAX(used, MAX(capacity, 1));
 }
 
 void lanes_build(struct lanes *lanes, const struct profile *profile)
@@ -169,9 +176,9 @@ void lanes_build(struct lanes *lanes, const struct profile *profile)
     free(lane_of);
     add_jobs_and_queries(lanes, profile);
     VEC_EACH (lane, lanes->tasks)
-        assign_slots(lane, lane->nexecutors == 1 ? lane->executors[0]->cores / task_cores : 0);
+        assign_slots(lane, task_cores);
     for (size_t i = 0; i < SUMMARY_LANES; i++)
-        assign_slots(&lanes->summaries[i], 0);
+        assign_slots(&lanes->summaries[i], task_cores);
 }
 
 void lanes_release(struct lanes *lanes)

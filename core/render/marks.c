@@ -7,10 +7,13 @@
 
 #define NO_BAR SIZE_MAX
 #define TOOLTIP_CHARACTERS 160
-#define LABELLED_ROW_PX 16
+#define LABELLED_ROW_PX 12
+#define HEIGHT_STEP_PX 3
 #define FAILURE_TICK_PX 2.0
 /* Below this, the outline that parts a bar from the next would hide it. */
 #define OUTLINED_BAR_PX 4
+/* Snapping to pixels leaves no seams between merged marks, but could lose a narrower one. */
+#define CRISP_MARK_PX 1.5
 
 /* The narrow bars within one cell of a row, or within a run of cells. Zeroed means none. */
 struct cell {
@@ -27,7 +30,7 @@ struct row {
     const struct lane *lane;
     struct row_layout layout;
     size_t nslots; /* that share this row */
-    int y;
+    int y, height;
     struct cell *cells;
     size_t ncells;
 };
@@ -39,24 +42,17 @@ double marks_x(const struct lanes *lanes, int64_t ms)
     return (double)within * PLOT_WIDTH_PX / (double)MAX(lanes->end_ms - lanes->start_ms, 1);
 }
 
-size_t marks_count_rows(const struct lane *lane, struct row_layout layout)
-{
-    return (lane->nslots + layout.slots_per_row - 1) / layout.slots_per_row;
-}
-
 static const struct subject *subject_of(const struct row *row, const struct bar *bar)
 {
     return &row->lanes->subjects.items[bar->subject];
 }
 
-static void open_mark(const struct row *row, double left, double right, int colour,
+static void open_mark(const struct row *row, double left, double right, int height, int colour,
                       const char *classes)
 {
-    int height = row->layout.height_px;
-
     buf_printf(row->out,
                "<rect class=\"c%d%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"><title>",
-               colour, classes, left, row->y, MAX(right - left, 1.0), height - (height > 3));
+               colour, classes, left, row->y, MAX(right - left, 1.0), height);
 }
 
 static void close_mark(const struct row *row)
@@ -88,7 +84,7 @@ static void describe_bar(const struct row *row, const struct bar *bar)
     if (subject->attempt > 0)
         buf_printf(out, " (attempt %" PRId64 ")", subject->attempt);
     buf_printf(out, "%s: %s from %s", endings[subject->ending],
-               human_duration(elapsed(bar->start_ms, bar->end_ms)).text,
+               human_duration(bar->end_ms - bar->start_ms + bar->trimmed_ms).text,
                human_duration(elapsed(row->lanes->start_ms, bar->start_ms)).text);
     add_tooltip_line(out, subject->name);
     add_tooltip_line(out, subject->error);
@@ -106,7 +102,7 @@ static void label_bar(const struct row *row, const struct subject *subject, doub
         return;
     buf_printf(row->out, "<text class=\"%s\" x=\"%.1f\" y=\"%d\">%.*s",
                subject->ending == ENDED_FAILED ? "on-failed" : "on-bar", left + 3,
-               row->y + row->layout.height_px / 2 + 3, digits, id);
+               row->y + row->height / 2 + 4, digits, id);
     if (subject->name && room > 8) {
         buf_add_text(row->out, " · ");
         escape_add(row->out, DIALECT_XML, subject->name, (size_t)room - 4);
@@ -119,13 +115,13 @@ static void draw_bar(const struct row *row, const struct bar *bar, double left, 
     static const char *const classes[] = {
         [ENDED_FAILED] = " failed", [ENDED_KILLED] = " killed", [NEVER_ENDED] = " unfinished"};
     const struct subject *subject = subject_of(row, bar);
-    bool outlined = MIN(right - left, row->layout.height_px) >= OUTLINED_BAR_PX;
+    bool outlined = MIN(right - left, row->height) >= OUTLINED_BAR_PX;
 
-    open_mark(row, left, right, subject->colour,
+    open_mark(row, left, right, row->height, subject->colour,
               text_or(classes[subject->ending], outlined ? " edge" : ""));
     describe_bar(row, bar);
     close_mark(row);
-    if (bar->task_id == NO_VALUE && row->layout.height_px >= LABELLED_ROW_PX)
+    if (bar->task_id == NO_VALUE && row->height >= LABELLED_ROW_PX)
         label_bar(row, subject, left, right);
 }
 
@@ -157,6 +153,7 @@ static void add_to_cells(struct row *row, const struct bar *bar, double left, do
     double grain = row->layout.grain_px;
     size_t first = (size_t)(left / grain), last = (size_t)(right / grain);
 
+    last -= last > first && (double)last * grain >= right; /* it ends on the cell's border */
     for (size_t i = first; i <= last; i++) {
         struct cell part = {.longest = bar,
                             .left = MAX(left, (double)i * grain),
@@ -187,12 +184,13 @@ static double busy_share(const struct row *row, const struct cell *cell)
     return cell->busy_px / (MAX(cell->right - cell->left, 1.0) * (double)row->nslots);
 }
 
-static const char *cell_shade(const struct row *row, const struct cell *cell)
+/* In a few steps, so that neighbours are often alike. */
+static int cell_height(const struct row *row, const struct cell *cell)
 {
-    static const char *const shades[] = {" idle", " half", ""};
-    size_t third = (size_t)(busy_share(row, cell) * 3);
+    int steps = MAX(row->height / HEIGHT_STEP_PX, 2);
+    int busy_steps = (int)number_round(MIN(busy_share(row, cell), 1.0) * steps);
 
-    return shades[MIN(third, ARRAY_LEN(shades) - 1)];
+    return MAX(row->height * busy_steps / steps, MIN(row->height, 2));
 }
 
 static void describe_run(const struct row *row, const struct cell *run, size_t bars)
@@ -213,25 +211,29 @@ static size_t draw_run(const struct row *row, size_t first)
 {
     struct cell run = row->cells[first];
     size_t next = first + 1, earlier_bars = run.bars - run.new_bars;
-    int colour = cell_colour(row, &run);
-    const char *shade = cell_shade(row, &run);
+    int colour = cell_colour(row, &run), height = cell_height(row, &run);
 
     for (; next < row->ncells; next++) {
         const struct cell *cell = &row->cells[next];
 
-        if (!cell->bars || cell_colour(row, cell) != colour || cell_shade(row, cell) != shade)
+        if (!cell->bars || cell_colour(row, cell) != colour || cell_height(row, cell) != height)
             break;
         cell_merge(&run, cell);
     }
-    if (earlier_bars + run.new_bars == 1 && row->nslots == 1) {
+
+    size_t bars = earlier_bars + run.new_bars;
+
+    /* Where the picture is not crowded, a bar that stands alone keeps its full height. */
+    if (bars == 1 && row->nslots == 1 && row->layout.grain_px == 1) {
         draw_bar(row, run.longest, run.left, run.right);
         return next;
     }
-    open_mark(row, run.left, run.right, colour, shade);
-    if (earlier_bars + run.new_bars == 1)
+    open_mark(row, run.left, run.right, height, colour,
+              run.right - run.left >= CRISP_MARK_PX ? " crisp" : "");
+    if (bars == 1)
         describe_bar(row, run.longest);
     else
-        describe_run(row, &run, earlier_bars + run.new_bars);
+        describe_run(row, &run, bars);
     close_mark(row);
     return next;
 }
@@ -240,7 +242,7 @@ static void draw_failure_tick(const struct row *row, const struct cell *cell)
 {
     double right = marks_x(row->lanes, cell->failed->end_ms);
 
-    open_mark(row, right - FAILURE_TICK_PX, right, COLOUR_MIXED, " failed");
+    open_mark(row, right - FAILURE_TICK_PX, right, row->height, COLOUR_MIXED, " failed");
     if (cell->failures > 1)
         buf_printf(row->out, "%zu failures, among them:\n", cell->failures);
     describe_bar(row, cell->failed);
@@ -271,7 +273,7 @@ void marks_draw(struct buf *out, const struct lanes *lanes, const struct lane *l
 {
     /* The last cell is for what lies on the right edge. */
     struct row row = {out, lanes, lane, layout, .ncells = PLOT_WIDTH_PX / layout.grain_px + 1};
-    size_t nrows = marks_count_rows(lane, layout);
+    size_t nrows = (lane->nslots + layout.slots_per_row - 1) / layout.slots_per_row;
     size_t *first_bar = xcalloc(nrows, sizeof *first_bar);
     size_t *next_bar = xcalloc(lane->bars.len + 1, sizeof *next_bar);
 
@@ -284,8 +286,11 @@ void marks_draw(struct buf *out, const struct lanes *lanes, const struct lane *l
         *first = i;
     }
     row.cells = xcalloc(row.ncells, sizeof *row.cells);
-    for (size_t i = 0; i < nrows; i++, row.y += layout.height_px) {
-        row.nslots = MIN(layout.slots_per_row, lane->nslots - i * layout.slots_per_row);
+    for (size_t i = 0, slot = 0; i < nrows; i++, slot += layout.slots_per_row) {
+        row.nslots = MIN(layout.slots_per_row, lane->nslots - slot);
+        row.y = (int)((double)slot * layout.slot_px);
+        row.height = MAX((int)((double)(slot + row.nslots) * layout.slot_px) - row.y, 1);
+        row.height -= row.nslots == 1 && row.height > 3; /* a gap between slots */
         if (first_bar[i] != NO_BAR)
             draw_row(&row, first_bar[i], next_bar);
     }

@@ -1,8 +1,8 @@
 /* Draws the bars of one lane as SVG, in a size that depends on the pixels and not on the bars.
  *
  * A row is cut into cells, a "grain" wide. A bar narrower than that only adds its time to the
- * cells under it, and each run of like cells becomes one mark, paler where the row was idler. A
- * failure among them keeps a red tick of its own. */
+ * cells under it, and each run of like cells becomes one mark, as tall as the row was busy.
+ * A failure among them keeps a red tick of its own. */
 #ifndef CORE_RENDER_MARKS_H
 #define CORE_RENDER_MARKS_H
 
@@ -14,13 +14,12 @@
 
 struct row_layout {
     size_t slots_per_row; /* above 1, every bar is merged */
-    int height_px;
+    double slot_px;
     int grain_px;
 };
 
 /* From the left of the plot; a time outside the axis lies on its edge. */
 double marks_x(const struct lanes *lanes, int64_t ms);
-size_t marks_count_rows(const struct lane *lane, struct row_layout layout);
 /* The lane's top left corner is at 0,0. */
 void marks_draw(struct buf *out, const struct lanes *lanes, const struct lane *lane,
                 struct row_layout layout);

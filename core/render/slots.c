@@ -4,26 +4,26 @@
 
 struct heap_entry {
     int64_t key;
-    uint32_t slot;
+    size_t value;
 };
 
 /* A binary heap with the least key first. */
 typedef VEC(struct heap_entry) slot_heap;
 
-static void heap_push(slot_heap *heap, int64_t key, uint32_t slot)
+static void heap_push(slot_heap *heap, int64_t key, size_t value)
 {
     size_t at = heap->len;
 
     VEC_RESERVE(*heap, at + 1);
     for (heap->len++; at && heap->items[(at - 1) / 2].key > key; at = (at - 1) / 2)
         heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = (struct heap_entry){key, slot};
+    heap->items[at] = (struct heap_entry){key, value};
 }
 
-static uint32_t heap_pop(slot_heap *heap)
+static size_t heap_pop(slot_heap *heap)
 {
     struct heap_entry *items = heap->items, last = items[--heap->len];
-    uint32_t slot = items[0].slot;
+    size_t value = items[0].value;
     size_t at = 0;
 
     for (size_t child; (child = 2 * at + 1) < heap->len; at = child) {
@@ -33,7 +33,7 @@ static uint32_t heap_pop(slot_heap *heap)
         items[at] = items[child];
     }
     items[at] = last;
-    return slot;
+    return value;
 }
 
 static int compare_bars(const void *left, const void *right)
@@ -49,21 +49,41 @@ static int compare_bars(const void *left, const void *right)
     return COMPARE(a->task_id, b->task_id);
 }
 
-size_t slots_assign(struct bar *bars, size_t count)
+/* Ends the bar that is due first at `now_ms`, if that is soon enough to be a handover. */
+static void trim_for_handover(struct bar *bars, slot_heap *busy, int64_t now_ms)
 {
-    slot_heap busy = {0}, idle = {0}; /* keyed by the end of the bar, and by the slot itself */
-    uint32_t nslots = 0;
+    struct bar *due = &bars[busy->items[0].value];
+
+    if (due->end_ms - MAX_HANDOVER_MS > now_ms)
+        return;
+    due->trimmed_ms = (unsigned)(due->end_ms - now_ms);
+    due->end_ms = busy->items[0].key = now_ms;
+}
+
+static void free_ended(const struct bar *bars, slot_heap *busy, slot_heap *idle, int64_t now_ms)
+{
+    while (busy->len && busy->items[0].key <= now_ms) {
+        unsigned slot = bars[heap_pop(busy)].slot;
+
+        heap_push(idle, slot, slot);
+    }
+}
+
+size_t slots_assign(struct bar *bars, size_t count, size_t capacity)
+{
+    slot_heap busy = {0}, idle = {0}; /* bars by their end, and slots by their number */
+    size_t nslots = 0;
 
     if (count > 1)
         qsort(bars, count, sizeof *bars, compare_bars);
     for (size_t i = 0; i < count; i++) {
-        while (busy.len && busy.items[0].key <= bars[i].start_ms) {
-            uint32_t slot = heap_pop(&busy);
-
-            heap_push(&idle, slot, slot);
+        free_ended(bars, &busy, &idle, bars[i].start_ms);
+        if (capacity && busy.len >= capacity) {
+            trim_for_handover(bars, &busy, bars[i].start_ms);
+            free_ended(bars, &busy, &idle, bars[i].start_ms);
         }
-        bars[i].slot = idle.len ? heap_pop(&idle) : nslots++;
-        heap_push(&busy, bars[i].end_ms, bars[i].slot);
+        bars[i].slot = (unsigned)(idle.len ? heap_pop(&idle) : nslots++);
+        heap_push(&busy, bars[i].end_ms, i);
     }
     VEC_RELEASE(busy);
     VEC_RELEASE(idle);

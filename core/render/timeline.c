@@ -172,11 +172,10 @@ static void draw_lane(struct drawing *drawing, const struct lane *lane, const ch
                       struct row_layout layout)
 {
     struct buf *out = &drawing->body;
-    int nrows = (int)marks_count_rows(lane, layout);
 
-    layout.height_px = MAX(layout.height_px, MIN_LANE_PX / nrows);
+    layout.slot_px = MAX(layout.slot_px, (double)MIN_LANE_PX / (double)lane->nslots);
 
-    int height = MAX(nrows * layout.height_px, MIN_LANE_PX);
+    int height = (int)number_round((double)lane->nslots * layout.slot_px);
 
     buf_printf(out, "<g class=\"lane\" transform=\"translate(0 %d)\">\n", drawing->y);
     if (name) {
@@ -200,6 +199,7 @@ static bool is_worth_drawing(const struct lane *lane)
     return lane->bars.len || lane->nexecutors != 1 || lane->executors[0]->announced;
 }
 
+/* The finest layout that the section's height allows. */
 static struct row_layout fit_rows(const struct section *section)
 {
     size_t nslots = 0, height = (size_t)section->height_px, max_rows = height / MIN_ROW_PX;
@@ -207,20 +207,34 @@ static struct row_layout fit_rows(const struct section *section)
     for (size_t i = 0; i < section->nlanes; i++)
         nslots += section->lanes[i].nslots;
 
-    size_t row_px = MIN(height / MAX(nslots, 1), (size_t)section->max_row_px);
+    size_t slots_per_row = MAX((nslots + max_rows - 1) / max_rows, 1);
+    size_t row_px = MIN(height * slots_per_row / MAX(nslots, 1), (size_t)section->max_row_px);
 
-    return (struct row_layout){.slots_per_row = MAX((nslots + max_rows - 1) / max_rows, 1),
-                               .height_px = MAX((int)row_px, MIN_ROW_PX),
-                               .grain_px = 1};
+    return (struct row_layout){slots_per_row, (double)row_px / (double)slots_per_row, 1};
 }
 
-/* Starts over with a coarser grain until the section fits its bytes. */
+/* When the work was done matters more than in which slot, so after the first step each lane
+ * becomes one row: a chart of its busy slots. */
+static struct row_layout coarser(const struct section *section, struct row_layout layout)
+{
+    size_t most_slots = 0;
+
+    for (size_t i = 0; i < section->nlanes; i++)
+        most_slots = MAX(most_slots, section->lanes[i].nslots);
+    if (layout.grain_px > 1 && layout.slots_per_row < most_slots)
+        layout.slots_per_row = most_slots;
+    else
+        layout.grain_px *= 2;
+    return layout;
+}
+
+/* Starts over with a coarser layout until the section fits its bytes. */
 static void draw_section(struct drawing *drawing, struct section section)
 {
     size_t start = drawing->body.len;
     int top = drawing->y;
 
-    for (struct row_layout layout = fit_rows(&section);; layout.grain_px *= 2) {
+    for (struct row_layout layout = fit_rows(&section);; layout = coarser(&section, layout)) {
         bool fits = true;
 
         drawing->body.len = start;
@@ -246,7 +260,7 @@ static void draw_lanes(struct drawing *drawing, size_t max_bytes)
     add_text(drawing, "section", -GUTTER_PX, top - 6, "Tasks by executor");
     drawing->y += LANE_GAP_PX;
     draw_section(drawing, (struct section){lanes->tasks.items, lanes->tasks.len, .height_px = 640,
-                                           .max_row_px = 12, .max_bytes = max_bytes / 2});
+                                           .max_row_px = 16, .max_bytes = max_bytes / 2});
     for (size_t i = 0; i < SUMMARY_LANES; i++)
         draw_section(drawing, (struct section){&lanes->summaries[i], 1, names[i], .height_px = 144,
                                                .max_row_px = 18,
@@ -261,7 +275,6 @@ static void draw_legend(struct drawing *drawing)
     } keys[] = {
         {"c0", "Task, in its stage's colour"},
         {"c12", "Several stages merged"},
-        {"c0 idle", "Merged, mostly idle"},
         {"failed", "Failed"},
         {"killed", "Killed"},
         {"c0 unfinished", "Unfinished"},
@@ -276,12 +289,15 @@ static void draw_legend(struct drawing *drawing)
                    "<rect class=\"key %s\" x=\"%.1f\" y=\"%d\" width=\"14\" height=\"10\"/>\n",
                    keys[i].class_name, x, drawing->y - 9);
         add_text(drawing, "muted", x + 19, drawing->y, keys[i].meaning);
-        x += 46 + 5.4 * (double)strlen(keys[i].meaning);
+        x += 50 + 5.6 * (double)strlen(keys[i].meaning);
     }
     add_text(drawing, "muted", 0, drawing->y += LINE_PX,
              "A stage runs from its submission to its completion. Its stage range runs from its "
              "first task's launch to its last task's end: a range that starts later waited for a "
              "slot.");
+    add_text(
+        drawing, "muted", 0, drawing->y += LINE_PX,
+        "Bars too narrow to draw are merged into one, which is as tall as its slots were busy.");
     if (!drawing->app->ended)
         add_text(drawing, "warning", 0, drawing->y += LINE_PX,
                  "The log stops at the dashed line, before the application's end. Tasks that were "

@@ -11,7 +11,7 @@
 
 /* The findings come from the applications with the most at stake, so few folders are read. */
 #define APPS_WITH_FINDINGS 100
-#define FINDINGS_PER_APP 5
+#define FINDINGS_PER_APP 30
 #define MAX_FAILURES 5000
 
 /* clang-format off */

@@ -38,29 +38,32 @@ static bool overlap(const struct bar *a, const struct bar *b)
 }
 
 /* The round is the seed. Short spans give many ties and empty bars; long ones, deep stacks. */
-TEST_ROUNDS(no_two_bars_overlap_in_a_slot_and_no_slot_is_spare, 60)
+TEST_ROUNDS(no_two_bars_overlap_in_a_slot, 60)
 {
     uint64_t seed = (uint64_t)row, span_ms = 1 + unit_random(&seed) % 2000;
-    uint64_t longest_ms = 1 + unit_random(&seed) % (row % 2 ? 5 : 500);
+    uint64_t longest_ms = 1 + unit_random(&seed) % (row % 2 ? 5 : 5000);
     size_t count = unit_random(&seed) % MAX_BARS, most_at_once = 0;
+    size_t capacity = row % 3 ? unit_random(&seed) % 8 : 0;
     struct bar bars[MAX_BARS];
-    bool seen[MAX_BARS] = {false};
+    int64_t ends_ms[MAX_BARS];
 
     for (size_t i = 0; i < count; i++) {
         int64_t start_ms = (int64_t)(unit_random(&seed) % span_ms);
 
         bars[i] = (struct bar){start_ms, start_ms + (int64_t)(unit_random(&seed) % longest_ms),
                                .task_id = (int64_t)i};
+        ends_ms[i] = bars[i].end_ms;
     }
 
-    size_t nslots = slots_assign(bars, count);
+    size_t nslots = slots_assign(bars, count, capacity);
 
     for (size_t i = 0; i < count; i++) {
         size_t at_once = 1;
 
         ck_assert_uint_lt(bars[i].slot, nslots);
-        ck_assert(!seen[bars[i].task_id]);
-        seen[bars[i].task_id] = true;
+        ck_assert_int_eq(bars[i].end_ms + bars[i].trimmed_ms, ends_ms[bars[i].task_id]);
+        ck_assert_int_le(bars[i].trimmed_ms, capacity ? MAX_HANDOVER_MS : 0);
+        ends_ms[bars[i].task_id] = NO_VALUE; /* each bar comes once */
         for (size_t j = 0; j < i; j++) {
             at_once += overlap(&bars[i], &bars[j]);
             if (overlap(&bars[i], &bars[j]) && bars[i].slot == bars[j].slot)
@@ -68,7 +71,19 @@ TEST_ROUNDS(no_two_bars_overlap_in_a_slot_and_no_slot_is_spare, 60)
         }
         most_at_once = MAX(most_at_once, at_once);
     }
-    ck_assert_uint_eq(nslots, most_at_once);
+    if (!capacity)
+        ck_assert_uint_eq(nslots, most_at_once);
+}
+
+TEST(a_full_executor_hands_a_slot_over_only_to_a_task_that_is_just_early)
+{
+    struct bar bars[] = {{.start_ms = 0, .end_ms = 5020},
+                         {.start_ms = 5000, .end_ms = 9000},
+                         {.start_ms = 6000, .end_ms = 7000}};
+
+    ck_assert_uint_eq(slots_assign(bars, ARRAY_LEN(bars), 1), 2);
+    ck_assert(bars[0].end_ms == 5000 && bars[1].slot == 0);
+    ck_assert(bars[1].end_ms == 9000 && bars[2].slot == 1);
 }
 
 TEST(a_shortlist_takes_the_heaviest_and_the_first_among_equals)

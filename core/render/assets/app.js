@@ -9,6 +9,7 @@ import {
   findingColumns,
   largest,
   loadTable,
+  settingValue,
   subset,
   tile,
   timeBar,
@@ -31,7 +32,7 @@ function jump(table, key, id, label = id) {
   return row ? el("button.link", { onclick }, label) : el("span", label);
 }
 
-/** From the shortest task to the longest, with a box from the median to the 95th percentile. */
+/** From the shortest task to the longest: thick up to the median and thin past the 95th percentile. */
 function taskSpread(stage) {
   const { taskMsMin: min, taskMsMedian: median, taskMsP95: p95, taskMsMax: max } = stage;
   if (max === null) return ABSENT;
@@ -40,7 +41,12 @@ function taskSpread(stage) {
   const title = Object.entries({ shortest: min, median, "95th percentile": p95, longest: max })
     .map(([name, ms]) => `${name} ${show(ms, "ms")}`)
     .join(", ");
-  const plot = el("span.spread", span("whisker", min, max), span("box", median, p95));
+  const plot = el(
+    "span.spread",
+    span("whisker", min, max),
+    span("tail", median, p95),
+    span("box", min, median),
+  );
   return el(
     "span.meter",
     { title },
@@ -109,6 +115,16 @@ function operatorCell(node) {
   );
 }
 
+/** A long plan scrolls, so its three costliest operators are named above it. */
+function costliestOperators(nodes) {
+  const timed = nodes.filter((node) => node.timeMs > 0 && !node.timeShared);
+  const named = timed
+    .sort((a, b) => b.timeMs - a.timeMs)
+    .slice(0, 3)
+    .map((node) => `${node.nodeName} (node ${node.nodeID}) ${show(node.timeMs, "ms")}`);
+  return nodes.length > 15 && named.length > 0 && el("p.small", `Costliest: ${named.join(", ")}`);
+}
+
 function planTable(query) {
   const rows = planInOrder(query.sqlID);
   const most = largest(rows, "timeMs");
@@ -142,7 +158,11 @@ function planTable(query) {
     },
   );
   const note = "A striped bar is the time of a whole codegen cluster, which its operators share.";
-  return [widget.element, rows.some((node) => node.timeShared) && el("p.muted.small", note)];
+  return [
+    costliestOperators(rows),
+    widget.element,
+    rows.some((node) => node.timeShared) && el("p.muted.small", note),
+  ];
 }
 
 function queryDetail(query) {
@@ -256,7 +276,12 @@ function showHostsAndSettings() {
   addTable(byId("settings"), loadTable("spark_properties"), {
     columns: [
       { key: "propertyName", label: "Setting", kind: "code" },
-      { key: "propertyValue", label: "Value", kind: "code" },
+      {
+        key: "propertyValue",
+        label: "Value",
+        cell: (row) => settingValue(row.propertyValue),
+        kind: "prose",
+      },
     ],
     pageSize: 25,
     noun: "settings",

@@ -2,7 +2,18 @@
 
 import { ABSENT, counted, inWords, percent, show, signed } from "./format.js";
 import { addTable, DataTable } from "./table.js";
-import { badge, byId, el, loadTable, subset, sum, tile, timeBar, twoLines } from "./widgets.js";
+import {
+  badge,
+  byId,
+  el,
+  loadTable,
+  settingValue,
+  subset,
+  sum,
+  tile,
+  timeBar,
+  twoLines,
+} from "./widgets.js";
 
 const VERDICTS = ["slower", "faster", "added", "removed", "same"];
 const FIGURES = {
@@ -44,7 +55,7 @@ function samePair(a, b) {
 
 function fromTo(row, name) {
   const [before, after] = [row[`base${name}`], row[`new${name}`]];
-  return before === after ? `${after}` : `${before ?? "none"} → ${after ?? "none"}`;
+  return [...new Set([before, after])].filter((value) => value !== null).join(" → ");
 }
 
 /** `title(row)` gives the two lines that name a row, and `time` is the figure to compare. */
@@ -77,7 +88,7 @@ function deltaColumns(label, title, time = "DurationMs") {
 
 const queryColumns = deltaColumns("Query", (row) => [
   row.description,
-  `${row.appName}, query ${fromTo(row, "SqlID")}`,
+  `query ${fromTo(row, "SqlID")} of ${row.appName}`,
 ]);
 const stageColumns = deltaColumns("Stage", (row) => [row.name, `stage ${fromTo(row, "StageId")}`]);
 const operatorColumns = deltaColumns(
@@ -90,7 +101,7 @@ const settingColumns = [
   ...Object.entries({ baseValue: "Before", newValue: "After" }).map(([key, label]) => ({
     key,
     label,
-    cell: (row) => row[key] ?? el("span.muted", "not set"),
+    cell: (row) => settingValue(row[key]),
     kind: "code",
   })),
 ];
@@ -105,10 +116,10 @@ function sideBySide(table, pair) {
     }))
     .filter((row) => row.before || row.after);
   const figure = (key) => (row) => show(row[key], table.columns.get(`new${row.name}`).unit);
-  const change = ({ before, after }) =>
-    after === null || after === before
-      ? ABSENT
-      : signed(percent(after - before, before), "percent");
+  const change = ({ before, after }) => {
+    if (after === null || after === before) return ABSENT;
+    return before === 0 ? "from none" : signed(percent(after - before, before), "percent");
+  };
   const columns = [
     { key: "label", label: "Figure" },
     { label: "Before", cell: figure("before"), kind: "number" },

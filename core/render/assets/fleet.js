@@ -9,6 +9,7 @@ import {
   findingColumns,
   largest,
   loadTable,
+  subset,
   tile,
   timeBar,
   twoLines,
@@ -50,7 +51,9 @@ function showTotals() {
 }
 
 function showFindings() {
-  const findings = loadTable("fleet_findings");
+  const seen = new Set();
+  const firstOfItsKind = (row) => seen.size < seen.add(`${row.appIndex} ${row.finding}`).size;
+  const findings = subset(loadTable("fleet_findings"), firstOfItsKind);
   const appOf = (row) => apps.rows[row.appIndex - 1];
   addTable(byId("findings"), findings, {
     columns: findingColumns({

@@ -98,6 +98,11 @@ export function twoLines(first, second) {
   return [line("div.clip", first ?? ABSENT), second && line("div.clip.muted.small", second)];
 }
 
+/** A setting's value, which scrolls if it is long. */
+export function settingValue(value) {
+  return value === null ? el("span.muted", "not set") : el("div.value", value);
+}
+
 /** The columns of a table of findings, around the one that says where each is. */
 export function findingColumns(where) {
   const kind = (row) => [el("strong", inWords(row.finding)), el("div", badge(row.severity))];
@@ -106,7 +111,7 @@ export function findingColumns(where) {
     { key: "finding", label: "Finding", cell: kind },
     where,
     { key: "evidence", label: "Evidence and advice", cell: words, kind: "prose" },
-    { key: "wallCostMs", label: "Elapsed time" },
-    { key: "coreCostMs", label: "Core time" },
+    { key: "wallCostMs", label: "Time at stake" },
+    { key: "coreCostMs", label: "Core time at stake" },
   ];
 }
