@@ -1,0 +1,67 @@
+"""What --html puts into its pages. tests/integration/test_browser.py opens them."""
+
+from urllib.parse import unquote
+
+from support.eventlog import EventLog, node, task
+from support.pictures import HOSTILE, hostile_log, read_page
+from support.program import LOGS, run
+
+
+def as_csv(row):
+    words = {None: "", True: "true", False: "false"}
+    return {k: words[v] if v is None or isinstance(v, bool) else str(v) for k, v in row.items()}
+
+
+def test_a_page_holds_the_rows_of_the_csv_files(tmp_path):
+    result = run(tmp_path, "--html", "--raw-csv", LOGS / "faults")
+    [path] = result.root.glob("*/index.html")
+    for name in "queries", "findings":
+        rows, total = read_page(path)[name]
+        assert [as_csv(row) for row in rows] == result.table(f"{path.parent.name}/{name}")
+        assert total == len(rows) > 0
+
+
+def test_a_page_depends_on_its_log_alone(tmp_path):
+    first, second = (EventLog(attempt=n).write(tmp_path / f"log-{n}") for n in (1, 2))
+    alone = run(tmp_path / "a", "--html", first).root / "app-1/index.html"
+    among = run(tmp_path / "b", "--html", first, second).root / "app-1_attempt1/index.html"
+    assert alone.read_bytes() == among.read_bytes()
+
+
+def test_text_from_the_log_cannot_end_a_script(tmp_path):
+    root = run(tmp_path / "out", "--html", hostile_log(HOSTILE).write(tmp_path / "log")).root
+    for page, table in ("index.html", "fleet"), ("app-1/index.html", "application"):
+        assert "<img" not in (root / page).read_text()
+        assert read_page(root / page)[table][0][0]["appName"] == HOSTILE
+
+
+def test_a_long_application_keeps_its_failed_and_longest_queries(tmp_path):
+    log = EventLog()
+    for number in range(1200):
+        plan = node("Union", *[node("Scan")] * 29)
+        with log.query(f"query {number}", plan, error="no such table" if number == 3 else ""):
+            log.job([task(10 + number)])
+    root = run(tmp_path / "out", "--html", log.write(tmp_path / "log")).root
+    page = read_page(root / "app-1/index.html")
+    queries, total = page["queries"]
+    assert (len(queries), total) == (500, 1200)
+    assert {3, *range(710, 1200)} <= {query["sqlID"] for query in queries}
+    assert (len(page["stages"][0]), len(page["plan_nodes"][0])) == (1000, 250 * 30)
+
+
+def test_the_fleet_page_lists_the_logs_that_failed(tmp_path):
+    good = EventLog().write(tmp_path / "log")
+    result = run(tmp_path / "out", "--html", good, tmp_path / "missing", expect=3)
+    [failure], _ = read_page(result.root / "index.html")["profiling_status"]
+    assert as_csv(failure) == result.row("profiling_status", Status="FAILURE")
+
+
+def test_merge_links_only_to_pages_that_exist(tmp_path):
+    with_page, without = tmp_path / "night #1?", tmp_path / "plain"
+    run(with_page, "--html", EventLog("app-1").write(tmp_path / "log-1"))
+    run(without, EventLog("app-2").write(tmp_path / "log-2"))
+    root = run(tmp_path / "all", "--html", with_page, without, command="merge").root
+    links = {row["appId"]: row["page"] for row in read_page(root / "index.html")["fleet"][0]}
+    assert links["app-2"] is None
+    assert not set("#? ") & set(links["app-1"])
+    assert read_page(root / unquote(links["app-1"]))["application"][0][0]["appId"] == "app-1"
