@@ -7,10 +7,10 @@
 #define PERCENT_PLACES 1
 
 TABLE_DEFINE(fleet_summary_table, fleet_row, FLEET_COLUMNS, .name = "fleet_summary",
-             .title = "Applications", .about = "One application, in combined/.");
+             .title = "Applications", .about = "One application. It is in combined/ only.");
 TABLE_DEFINE(user_summary_table, user_row, USER_COLUMNS, .name = "user_summary",
              .title = "Users and queues",
-             .about = "The totals of one user in one queue, in combined/.");
+             .about = "The totals of one user in one queue. It is in combined/ only.");
 
 /* Fills the USAGE_COLUMNS of either kind of row. */
 #define SET_USAGE(row) \

@@ -18,11 +18,11 @@ TABLE_ROW(matching_row, MATCHING_COLUMNS);
 TABLE_DEFINE(matching_queries_table, matching_row, MATCHING_COLUMNS,
              .name = "matching_sql_ids_across_applications",
              .title = "Matching SQL IDs Across Applications",
-             .about = "One query, with a column for each application, in compare/.");
+             .about = "One query, with a column for each application. Only --compare writes it.");
 TABLE_DEFINE(matching_stages_table, matching_row, MATCHING_COLUMNS,
              .name = "matching_stage_ids_across_applications",
              .title = "Matching Stage IDs Across Applications",
-             .about = "One stage, with a column for each application, in compare/.");
+             .about = "One stage, with a column for each application. Only --compare writes it.");
 
 struct match_row {
     size_t leader;

@@ -15,8 +15,7 @@
 #define BAND_BYTES ((size_t)4 * MIB)
 
 TABLE_DEFINE(long_properties_table, long_property, LONG_PROPERTY_COLUMNS, .name = "properties",
-             .title = "Properties",
-             .about = "One property of one application, in combined/ and compare/.");
+             .title = "Properties", .about = "One property of one application.");
 
 /* The value that most of a property's applications share, by Boyer and Moore's majority vote. */
 struct usual_value {

@@ -1,0 +1,198 @@
+"""combined/, from --combined and from `merge`."""
+
+import csv
+import json
+import resource
+import shutil
+import signal
+
+import pytest
+
+from support.eventlog import START, EventLog, task
+from support.program import LOGS, read_table, read_tree, run
+
+PIVOTED = ["spark_properties", "system_properties", "spark_rapids_parameters_set_explicitly"]
+FLEET = [LOGS / name for name in ("night-1", "night-2", "faults", "killed")]
+TEXT = "combined/rapids_4_spark_tools_combined.log"
+HOUR_MS = 3_600_000
+
+
+def records(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.reader(file, strict=True))
+
+
+def write_app(directory, number, *, tasks=None, **about):
+    log = EventLog(f"app-{number}", start=START + number, **about)
+    with log.query("=load"):
+        log.job(tasks or [task(100), task(200)])
+    return log.write(directory / f"app-{number}")
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("fleet"), "--combined", "-e", *FLEET)
+
+
+def folders(result):
+    return [result.root / row["appId"] for row in result.table("combined/fleet_summary")]
+
+
+def test_each_table_is_the_applications_rows_with_their_index(fleet):
+    names = {path.name for folder in folders(fleet) for path in folder.glob("*.csv")}
+    assert {"stages.csv", "failed_tasks.csv", "io_diagnostic_metrics.csv"} <= names
+    for name in names - {f"{name}.csv" for name in PIVOTED}:
+        want = []
+        for index, folder in enumerate(folders(fleet), 1):
+            if (folder / name).exists():
+                header, *rows = records(folder / name)
+                want += [[str(index), *row] for row in rows]
+        assert records(fleet.root / "combined" / name) == [["appIndex", *header], *want], name
+
+
+def test_applications_are_numbered_by_start_time(fleet):
+    rows = fleet.table("combined/fleet_summary")
+    assert [int(row["appIndex"]) for row in rows] == list(range(1, 11))
+    starts = [int(row["startTime"]) for row in rows]
+    assert starts == sorted(starts)
+    assert json.loads((fleet.root / "combined/spark_rapids_build_info.json").read_text()) == [
+        json.loads((folder / "spark_rapids_build_info.json").read_text())[0]
+        for folder in folders(fleet)
+    ]
+
+
+def test_properties_are_pivoted_and_in_long_form(fleet):
+    long_form = fleet.table("combined/properties")
+    for name in PIVOTED[:2]:
+        apps = [dict(records(folder / f"{name}.csv")[1:]) for folder in folders(fleet)]
+        header, *rows = records(fleet.root / f"combined/{name}.csv")
+        assert header == ["propertyName"] + [f"appIndex_{i}" for i in range(1, len(apps) + 1)]
+        keys = sorted(set().union(*apps))
+        assert rows == [[key] + [app.get(key, "") for app in apps] for key in keys]
+        assert [list(row.values())[:3] for row in long_form if row["source"] == name] == [
+            [str(index), *pair] for index, app in enumerate(apps, 1) for pair in app.items()
+        ]
+    assert not (fleet.root / f"combined/{PIVOTED[2]}.csv").exists()
+
+
+def test_values_larger_than_a_band_are_pivoted_with_few_open_files(tmp_path):
+    values = [f'{number},"\n' + "x" * 100_000 for number in range(70)]
+    for number, value in enumerate(values):
+        write_app(tmp_path / "logs", number, properties={"spark.big": value, f"spark.{number}": ""})
+    run(tmp_path / "all", tmp_path / "logs")
+    merged = run(
+        tmp_path / "out",
+        tmp_path / "all",
+        command="merge",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)),
+    )
+    assert records(merged.root / "combined/spark_properties.csv")[-1] == ["spark.big", *values]
+    assert max(map(len, (merged.root / TEXT).read_text().splitlines())) < 2000
+
+
+def test_merging_partial_outputs_gives_the_same_bytes(fleet, tmp_path):
+    parts = [
+        (FLEET[1:], []),
+        (FLEET[:1], ["--with-app-index"]),
+        (FLEET[1:3], ["--raw-csv"]),  # all of it is in the first as well
+    ]
+    for number, (logs, options) in enumerate(parts):
+        run(tmp_path / f"part-{number}", "-e", *options, *logs)
+    for order in ([0, 1, 2], [2, 1, 0]):
+        merged = run(tmp_path / "out", *(tmp_path / f"part-{n}" for n in order), command="merge")
+        assert read_tree(merged.root / "combined") == read_tree(fleet.root / "combined")
+
+
+@pytest.mark.parametrize("stored", [[], ["--raw-csv"]])
+@pytest.mark.parametrize(("wanted", "guard"), [([], "'"), (["--raw-csv"], "")])
+def test_formulas_are_guarded_as_the_merge_asks(tmp_path, stored, wanted, guard):
+    log = write_app(tmp_path, 1, name="@job", properties={"spark.x": "=1+1"})
+    run(tmp_path / "part", *stored, log)
+    merged = run(tmp_path / "out", *wanted, tmp_path / "part", command="merge")
+    assert merged.row("combined/queries")["description"] == guard + "=load"
+    assert merged.row("combined/fleet_summary")["appName"] == guard + "@job"
+    assert merged.row("combined/spark_properties")["appIndex_1"] == guard + "=1+1"
+
+
+def test_users_and_queues_are_totalled(tmp_path):
+    work = [task(HOUR_MS, gc_ms=HOUR_MS // 10, input_bytes=7)]
+    for number, (user, queue) in enumerate([("bo", "a"), ("al", "b"), ("bo", "a"), ("al", "a")]):
+        properties = {"spark.yarn.queue": queue}
+        write_app(tmp_path / "logs", number, tasks=work, user=user, properties=properties)
+    result = run(tmp_path / "out", "--combined", tmp_path / "logs")
+    columns = ["user", "queue", "coreHoursHeld", "coreHoursUsed", "gcPercent", "inputBytes"]
+    app = result.row("combined/fleet_summary", appId="app-1")
+    assert [app[name] for name in columns] == ["al", "b", "4.0", "1.0", "10.0", "7"]
+    users = result.table("combined/user_summary")
+    assert [[row[name] for name in [*columns, "applications"]] for row in users] == [
+        ["bo", "a", "8.0", "2.0", "10.0", "14", "2"],
+        ["al", "a", "4.0", "1.0", "10.0", "7", "1"],
+        ["al", "b", "4.0", "1.0", "10.0", "7", "1"],
+    ]
+
+
+def test_a_big_fleet_gets_ten_to_fix_and_a_short_report(tmp_path):
+    for number in range(1, 13):
+        tasks = [task(1000, input_bytes=10**6, input_rows=1000)] * 15
+        tasks.append(task(number * 60_000, input_bytes=10**10, input_rows=10**7))
+        properties = {"spark.same": "yes" if number > 2 else "no", "spark.own": str(number)}
+        write_app(tmp_path / "logs", number, tasks=tasks, properties=properties)
+    shell = EventLog("shell", "Spark shell", executors=4)
+    shell.job([task(100)])
+    shell.now += 10 * HOUR_MS
+    shell.write(tmp_path / "logs/shell")
+    result = run(tmp_path / "out", "--combined", "-n", 5, tmp_path / "logs")
+
+    ranked = [line.split()[:2] for line in result.stdout.splitlines() if line[3:5] == ". "]
+    assert ranked == [[f"{rank}.", f"app-{13 - rank}"] for rank in range(1, 11)]
+    assert "Idle interactive shells: 1, " in result.stdout
+    top = result.row("combined/fleet_summary", appId="app-12")
+    assert top["topFinding"] == read_table(result.root / "app-12/findings.csv")[0]["finding"]
+    assert float(top["coreHoursAtStake"]) == pytest.approx(int(top["coreCostMs"]) / HOUR_MS, 1e-3)
+
+    text = (result.root / TEXT).read_text()
+    assert "  1. app-12 " in text and "5 of 13 rows shown" in text and "appIndex_" not in text
+    assert "|spark.same|12|10|yes|" in text.replace(" ", "")
+    assert "|spark.own|12|0|(varies)|" in text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("stages.csv", lambda data: data[:-3]),
+        ("queries.csv", lambda data: b""),
+        ("job_information.csv", lambda data: data + b"1,2\n"),
+        ("spark_properties.csv", lambda data: b"not a table\n"),
+        ("spark_rapids_build_info.json", lambda data: data[:-5]),
+    ],
+)
+def test_a_damaged_folder_is_named_and_the_earlier_report_stays(tmp_path, name, damage):
+    part = run(tmp_path / "part", write_app(tmp_path, 1, properties={"spark.x": "1"}))
+    before = read_tree(run(tmp_path / "out", tmp_path / "part", command="merge").root / "combined")
+    path = part.root / "app-1" / name
+    path.write_bytes(damage(path.read_bytes()))
+    failed = run(tmp_path / "out", tmp_path / "part", command="merge", expect=1)
+    assert f"app-1/{name}" in failed.stderr
+    assert read_tree(failed.root / "combined") == before
+    assert not list(failed.root.glob(".combined*"))
+
+
+@pytest.mark.parametrize("size", [1_000, 10_000, 50_000])
+def test_a_failed_write_leaves_no_report(fleet, tmp_path, size):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    failed = run(tmp_path, fleet.root.parent, command="merge", expect=1, preexec_fn=limit)
+    assert "cannot write" in failed.stderr and "File too large" in failed.stderr
+    assert not list(failed.root.glob("*combined*"))
+
+
+def test_nothing_of_an_earlier_or_a_killed_run_is_kept(fleet, tmp_path):
+    root = tmp_path / "out/rapids_4_spark_profile"
+    for name in ("combined", ".combined.partial"):
+        shutil.copytree(fleet.root / "combined", root / name)
+    run(tmp_path / "part", write_app(tmp_path, 1))
+    run(tmp_path / "out", tmp_path / "part", command="merge")
+    assert not (root / "combined/failed_tasks.csv").exists()
+    assert not (root / ".combined.partial").exists()

@@ -1,0 +1,100 @@
+"""profile.db"""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.eventlog import EventLog, task
+from support.program import LOGS, ROOT, read_table, run
+
+FLEET = [LOGS / "night-1", LOGS / "night-2", LOGS / "faults"]
+
+
+def select(result, sql):
+    with closing(sqlite3.connect(result.root / "profile.db")) as connection:
+        connection.row_factory = sqlite3.Row
+        return connection.execute(sql).fetchall()
+
+
+def values(result, sql):
+    return [tuple(row) for row in select(result, sql)]
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("fleet"), "--combined", "--sqlite", "--raw-csv", *FLEET)
+
+
+def same_cell(text, value):
+    if isinstance(value, float):
+        return float(text) == value
+    if isinstance(value, int):
+        return {"true": "1", "false": "0"}.get(text, text) == str(value)
+    return text == (value or "")
+
+
+def test_it_holds_every_cell_of_every_combined_table(fleet):
+    views = values(fleet, "SELECT name FROM sqlite_master WHERE type = 'view'")
+    paths = [path for path in (fleet.root / "combined").glob("*.csv") if (path.stem,) not in views]
+    assert len(paths) > 20
+    for path in paths:
+        stored = select(fleet, f"SELECT * FROM {path.stem} ORDER BY rowid")
+        for want, got in zip(read_table(path), stored, strict=True):
+            if "attemptId" in want and "stageId" in want:
+                want["stageAttemptId"] = want.pop("attemptId")
+            assert all(same_cell(text, got[name]) for name, text in want.items()), (path, want)
+
+
+def test_tables_are_keyed_and_indexed_even_when_empty(fleet):
+    assert values(fleet, "PRAGMA integrity_check") == [("ok",)]
+    assert values(fleet, "SELECT count(*) FROM gpu_app_level_aggregated_task_metrics") == [(0,)]
+    keys = set(values(fleet, "SELECT appIndex, appId, attemptId FROM fleet_summary"))
+    for (name,) in values(fleet, "SELECT name FROM sqlite_master WHERE type != 'index'"):
+        if name != "user_summary":
+            assert set(values(fleet, f"SELECT appIndex, appId, attemptId FROM {name}")) <= keys
+            plan = values(fleet, f"EXPLAIN QUERY PLAN SELECT * FROM {name} WHERE appId = 'a'")
+            assert "USING INDEX" in plan[0][-1], name
+
+
+def test_cells_are_typed_unguarded_and_null_when_absent(tmp_path):
+    log = EventLog("app", "=name", attempt=2, properties={"spark.a": "=1", "spark.b": ""})
+    log.stage(7, [task(100), task(201)], attempt=3)
+    result = run(tmp_path, "--sqlite", log.write(tmp_path / "log"))
+    wanted = {
+        "appId, attemptId, stageId, stageAttemptId, sqlID FROM stages": [("app", 2, 7, 3, None)],
+        "duration_avg FROM stage_level_aggregated_task_metrics": [(150.5,)],
+        "appName, pluginEnabled FROM application_information": [("=name", 0)],
+        "propertyName, propertyValue FROM spark_properties": [("spark.a", "=1"), ("spark.b", "")],
+    }
+    assert {query: values(result, f"SELECT {query}") for query in wanted} == wanted
+
+
+def test_its_bytes_depend_on_the_logs_alone(fleet, tmp_path):
+    root = tmp_path / "rapids_4_spark_profile"
+    root.mkdir()
+    leftovers = [root / ".profile.db.partial", root / "profile.db-journal"]
+    for path in leftovers:
+        path.write_text("left by a killed process")
+    run(tmp_path, "--sqlite", "-j", 1, *reversed(FLEET))
+    assert (root / "profile.db").read_bytes() == (fleet.root / "profile.db").read_bytes()
+    assert not any(path.exists() for path in leftovers)
+
+
+def test_a_damaged_folder_leaves_the_earlier_database(tmp_path):
+    part = run(tmp_path / "part", LOGS / "faults")
+    merged = run(tmp_path / "out", "--sqlite", tmp_path / "part", command="merge")
+    before = (merged.root / "profile.db").read_bytes()
+    (path,) = part.root.glob("*/stages.csv")
+    path.write_text("stageId\nseven\n")
+    failed = run(tmp_path / "out", "--sqlite", tmp_path / "part", command="merge", expect=1)
+    assert "stages.csv' has an unreadable stageId" in failed.stderr
+    assert (merged.root / "profile.db").read_bytes() == before
+
+
+def test_the_manuals_queries_have_answers(fleet):
+    queries = re.findall(r"```sql\n(.*?)```", (ROOT / "cmd/manual/reports.md").read_text(), re.S)
+    assert len(queries) == 3
+    for sql in queries:
+        assert select(fleet, sql), sql

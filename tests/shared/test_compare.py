@@ -1,0 +1,18 @@
+"""--compare on two real GPU runs of one join, whose scans got their stage ids in either order."""
+
+import os
+from pathlib import Path
+
+from support.program import ROOT, run
+
+LOGS = Path(os.environ.get("SPARKPROF_SHARED", ROOT.parent / "shared")) / "logs/rapids"
+
+
+def test_two_runs_of_a_join_match_although_their_stages_swap(tmp_path):
+    logs = [LOGS / "rapids_join_eventlog.zstd", LOGS / "rapids_join_eventlog2.zstd"]
+    folder = run(tmp_path, "--compare", *logs).root / "compare"
+    header = "local-1622814619968,local-1622821994212\n"
+    assert (folder / "matching_sql_ids_across_applications.csv").read_text() == header + '"0","0"\n'
+    assert (folder / "matching_stage_ids_across_applications.csv").read_text() == (
+        header + '"0","1"\n"1","0"\n"2","2"\n"3","3"\n'
+    )
