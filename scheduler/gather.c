@@ -91,6 +91,8 @@ static int publish_all(struct publisher *publisher, const struct folder_list *fo
         rc = clone_tree(folder->path, staged, err);
         if (rc == 0)
             rc = publisher_offer(publisher, &folder->summary, staged, err);
+        if (rc == 0)
+            rc = tree_remove(staged, err);
     }
     free(staged);
     return rc;

@@ -9,6 +9,8 @@
 
 /* How often signals and limits are looked at, and the bar is drawn. */
 #define TICK_MS 50
+/* Bounds the disk space that discarded folders hold, and the wait for them after a signal. */
+#define MAX_PENDING_REMOVALS 16
 
 struct slot {
     struct pool *pool;
@@ -26,11 +28,19 @@ struct pool {
     uv_loop_t loop;
     uv_timer_t ticker;
     struct slot *slots;
-    size_t nslots, nretired, next_job;
+    size_t nslots, nretired, next_job, npending_removals;
     struct progress progress;
     int64_t started_at_ms;
     enum pool_end end;
     struct err *err;
+};
+
+struct removal {
+    uv_work_t request;
+    struct pool *pool;
+    char *path;
+    int rc;
+    struct err err;
 };
 
 int64_t pool_clock_ms(void)
@@ -79,6 +89,42 @@ static void hand_out(struct slot *slot)
     free(staged);
 }
 
+static void remove_folder(uv_work_t *request)
+{
+    struct removal *removal = request->data;
+
+    removal->rc = tree_remove(removal->path, &removal->err);
+}
+
+static void on_removed(uv_work_t *request, int status)
+{
+    struct removal *removal = request->data;
+
+    (void)status;
+    removal->pool->npending_removals--;
+    if (removal->rc < 0)
+        stop(removal->pool, POOL_FAILED, &removal->err);
+    free(removal->path);
+    free(removal);
+}
+
+/* Removing a replaced folder can take longer than making the new one, since each file may wait for
+ * the disk or the file server. So other threads do it, while this one keeps the workers fed. */
+static void discard(struct pool *pool, const char *path)
+{
+    if (!path_exists(path))
+        return;
+
+    struct removal *removal = xmalloc(sizeof *removal);
+
+    *removal = (struct removal){.request.data = removal, .pool = pool, .path = xstrdup(path)};
+    if (pool->npending_removals++ < MAX_PENDING_REMOVALS &&
+        uv_queue_work(&pool->loop, &removal->request, remove_folder, on_removed) == 0)
+        return;
+    remove_folder(&removal->request);
+    on_removed(&removal->request, 0);
+}
+
 static void deliver(struct pool *pool, const struct pool_job *job, const struct message *result)
 {
     static const char *const outcomes[] = {
@@ -89,9 +135,9 @@ static void deliver(struct pool *pool, const struct pool_job *job, const struct 
     char *staged = staging_folder(pool, job);
     struct err err;
 
-    if (pool->work->on_result(pool->work->context, job->owner, result, staged, &err) < 0 ||
-        (result->kind != MESSAGE_PROFILED && tree_remove(staged, &err) < 0))
+    if (pool->work->on_result(pool->work->context, job->owner, result, staged, &err) < 0)
         stop(pool, POOL_FAILED, &err);
+    discard(pool, staged);
     progress_log_done(&pool->progress, job->log->address, log_size(job->log),
                       outcomes[result->kind]);
     free(staged);

@@ -25,8 +25,8 @@ struct pool_work {
     const char *staging_directory;
     int64_t started_since_ms;
     int64_t timeout_from_ms; /* by pool_clock_ms() */
-    /* Gets each result as it arrives. After MESSAGE_PROFILED, `staged` is the callee's to move or
-     * remove. Its -1 stops the pool. */
+    /* Gets each result as it arrives. Whatever it leaves at `staged` is removed. Its -1 stops the
+     * pool. */
     int (*on_result)(void *context, void *owner, const struct message *result, const char *staged,
                      struct err *err);
     void *context;

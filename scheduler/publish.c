@@ -1,5 +1,8 @@
 #include "scheduler/publish.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+
 #include "core/base/file.h"
 
 /* One folder name, and what has it. */
@@ -74,7 +77,12 @@ bool publisher_wants(struct publisher *publisher, const struct summary *summary)
 static int move_to(struct place *place, const char *source, const struct summary *summary,
                    bool is_of_this_run, struct err *err)
 {
-    if (directory_publish(source, place->folder.path, err) < 0)
+    const char *path = place->folder.path;
+    /* Unlike directory_publish, this leaves the old folder at `source` instead of removing it. */
+    bool is_exchanged =
+        place->is_taken && renameat2(AT_FDCWD, source, AT_FDCWD, path, RENAME_EXCHANGE) == 0;
+
+    if (!is_exchanged && directory_publish(source, path, err) < 0)
         return -1;
     place->folder.summary = *summary;
     place->is_taken = true;
@@ -89,12 +97,12 @@ int publisher_offer(struct publisher *publisher, const struct summary *summary, 
     const struct summary *held = &place->folder.summary;
 
     if (!would_yield(place, summary))
-        return tree_remove(staged, err);
+        return 0;
     if (place->is_taken && held->attempt < summary->attempt) {
         struct place *aside = place_named(publisher, held->id, held->attempt, false);
 
-        if (aside != place &&
-            move_to(aside, place->folder.path, held, place->is_of_this_run, err) < 0)
+        aside->is_taken = false; /* whatever is there must not end up under the highest's name */
+        if (move_to(aside, place->folder.path, held, place->is_of_this_run, err) < 0)
             return -1;
         place->is_taken = false;
     }

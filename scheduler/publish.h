@@ -20,7 +20,9 @@ const struct app_folder *publisher_find(struct publisher *publisher, const char 
 /* Whether an offer would be published. A log replaces its own earlier folder. Among this run's
  * copies the best wins; a copy from an earlier run stays only if it holds more. */
 bool publisher_wants(struct publisher *publisher, const struct summary *summary);
-/* Publishes the staged folder or removes it. The summary's texts must outlive the publisher. */
+/* Publishes the staged folder if it is wanted. The caller removes what is then at `staged`:
+ * nothing, the refused folder, or the replaced one. The summary's texts must outlive the publisher.
+ */
 int publisher_offer(struct publisher *publisher, const struct summary *summary, const char *staged,
                     struct err *err);
 /* Counts a folder that publisher_find() gave as this run's, since its log has not changed. */

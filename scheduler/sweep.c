@@ -151,7 +151,7 @@ static int on_result(void *context, void *owner, const struct message *result, c
     case MESSAGE_PROFILED:
         if (summary_decode(result->text, &sweep->texts, &summary, err) < 0) {
             task->reason = intern(&sweep->texts, str_of(err->message));
-            return tree_remove(staged, err);
+            return 0;
         }
         if (publish(sweep, task, &summary, staged, err) < 0) {
             task->reason = intern(&sweep->texts, str_of(err->message));
