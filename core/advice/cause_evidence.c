@@ -42,6 +42,16 @@ static void add_place(struct buf *out, const struct witness *stage)
         buf_printf(out, "In stage %" PRId64 " of the base run", stage->base.id);
 }
 
+/* An application's evidence must say which of its queries it is about. */
+static void add_query(struct buf *out, const char *before, const struct witness *stage,
+                      const char *after)
+{
+    if (stage->current.sql_id != NO_VALUE)
+        buf_printf(out, "%sSQL %" PRId64 "%s", before, stage->current.sql_id, after);
+    else if (stage->base.sql_id != NO_VALUE)
+        buf_printf(out, "%sthe base run's SQL %" PRId64 "%s", before, stage->base.sql_id, after);
+}
+
 static double percent_of(int64_t part, double whole)
 {
     return 100 * amount(part) / fmax(whole, 1);
@@ -111,7 +121,9 @@ static void add_input_growth(struct buf *out, const struct witness *stage)
     const struct work_totals *base = &stage->scope->base, *current = &stage->scope->current;
 
     if (base->input.rows != current->input.rows || base->input.bytes != current->input.bytes) {
-        buf_add_text(out, "The input went");
+        buf_add_text(out, "The input");
+        add_query(out, " of ", stage, "");
+        buf_add_text(out, " went");
         add_data_change(out, base->input, current->input);
     } else {
         buf_add_text(out, "The shuffled data went");
@@ -150,6 +162,7 @@ static void add_plan_change(struct buf *out, const struct witness *stage)
     const struct cause_scope *scope = stage->scope;
     size_t others = scope->plan.count - 1;
 
+    add_query(out, "In ", stage, " ");
     add_operator_change(out, scope->plan.most_telling);
     if (others > 0)
         buf_printf(out, " and %zu more operator%s changed", others, others == 1 ? "" : "s");

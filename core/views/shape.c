@@ -231,9 +231,34 @@ bool is_call_site(const char *description)
     return colon && str_to_int(str_of(colon + 1), &line) && text_contains(description, " at ");
 }
 
-/* Spark numbers the columns that it makes up (_we0, _gen_alias_57), and users date theirs. */
+bool is_shell_name(const char *app_name)
+{
+    static const char *const prefixes[] = {
+        "Spark shell",
+        "PySparkShell",
+        "pyspark-shell",
+        "SparkR",
+        "sparklyr",
+        "SparkSQL::",
+        "Zeppelin",
+        "Thrift JDBC/ODBC Server",
+        "livy-session-",
+        "kyuubi_",
+        "Spark Connect server",
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
+        if (text_starts_with(app_name, prefixes[i]))
+            return true;
+    return false;
+}
+
+/* Spark numbers the columns that it makes up (_we0, _gen_alias_57), users date theirs, and the
+ * RAPIDS plugin prefixes its functions. */
 static uint64_t word_shape(struct str word, bool has_digits)
 {
+    if (word.len > 3 && memcmp(word.at, "gpu", 3) == 0)
+        word = (struct str){word.at + 3, word.len - 3};
     if (!has_digits)
         return hash_str(word);
     return name_shape(word, word.at[0] == '_' ? MASK_NUMBERS : MASK_RUN_IDS);

@@ -26,6 +26,8 @@ struct str operator_label(const char *name);
 uint64_t operator_name_shape(const char *name);
 /* Without a job description Spark names the caller, as in "count at job.py:12". */
 bool is_call_site(const char *description);
+/* Whether a shell, notebook or SQL server gave the application its name. */
+bool is_shell_name(const char *app_name);
 
 enum name_mask {
     MASK_STAMPS,  /* only what no size or version looks like: whole dates, epoch ms and UUIDs */

@@ -45,6 +45,7 @@ static const char *const per_run_names[] = {
     "spark.repl.class.*",
     "spark.ui.proxyBase",
     "spark.yarn.app.*",
+    "spark.yarn.historyServer.address",
     "spark.yarn.tags",
     "sun.java.command",
 };

@@ -268,6 +268,10 @@ static void add_app(struct comparison *comparison, const struct config_changes *
     }
     buf_reset(&comparison->evidence);
     judgement_explain(&judgement, &tally, &comparison->evidence);
+    /* A shell or a notebook lasts as long as somebody keeps it open. */
+    if (comparison->current.app.interactive == 1 &&
+        text_equal(judgement.cells.cause, cause_name(CAUSE_UNKNOWN)))
+        judgement.is_regression &= judgement.newly_failed;
     START_ROW(app_deltas_table, comparison)
     row.name = current ? current->name : comparison->base.app.name;
     row.match = comparison->runs->match;

@@ -6,16 +6,8 @@
 
 static bool is_default_name(const char *name)
 {
-    static const char *const prefixes[] = {
-        "pyspark-shell",    "PySparkShell", "Spark shell",   "SparkSQL::",    "SparkR",
-        "Databricks Shell", "livy-session", "Zeppelin",      "Spark Connect", "sparklyr",
-        "Thrift JDBC/ODBC", "kyuubi_",      "Hive on Spark", "HIVE-",
-    };
-
-    for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
-        if (text_starts_with(name, prefixes[i]))
-            return true;
-    return !name || !*name;
+    return !name || !*name || is_shell_name(name) || text_equal(name, "Databricks Shell") ||
+           text_starts_with(name, "Hive on Spark");
 }
 
 static void add_to_sketch(struct job_run *run, uint64_t hash)
@@ -76,14 +68,17 @@ int runs_load(run_list *runs, const struct folder_list *apps, struct err *err)
     for (size_t i = 0; i < apps->folders.len; i++) {
         const struct app_folder *folder = &apps->folders.items[i];
         struct str name = str_of(text_or(folder->summary.name, ""));
+        bool has_default_name = is_default_name(folder->summary.name);
+        /* Where the name says nothing, the user says a little. */
+        uint64_t owner = has_default_name ? hash_str(str_of(text_or(folder->summary.user, ""))) : 0;
         struct job_run *run = VEC_ADD(*runs);
 
         *run = (struct job_run){
             .folder = folder,
-            .has_default_name = is_default_name(folder->summary.name),
-            .name = hash_str(name),
-            .job_name = name_shape(name, MASK_RUN_IDS),
-            .name_family = name_shape(name, MASK_NUMBERS),
+            .has_default_name = has_default_name,
+            .name = hash_combine(owner, hash_str(name)),
+            .job_name = hash_combine(owner, name_shape(name, MASK_RUN_IDS)),
+            .name_family = hash_combine(owner, name_shape(name, MASK_NUMBERS)),
         };
         if (sketch_work(run, err) < 0)
             return -1;
@@ -116,6 +111,8 @@ double runs_likeness(const struct job_run *a, const struct job_run *b)
         common += in_a && in_b;
     }
     either = i + j - common;
+    if (common == 0 && (a->has_default_name || a->job_name != b->job_name))
+        return 0;
     if (either == common)
         return 1;
     /* Just short of 1, so that a run with the very same work is still the better partner. */

@@ -117,17 +117,38 @@ static void add_value_change(struct buf *out, const struct config_change *change
     add_safely(out, current + skipped, MAX_VALUE_CHARACTERS);
 }
 
+static bool bears_on_speed(const char *name)
+{
+    static const char *const parts[] = {
+        "spark.sql.", "spark.rapids.", "shuffle",     "emory",        ".cores",
+        ".instances", "Allocation",    "parallelism", "spark.master", "sparkVersion",
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        if (text_contains(name, parts[i]))
+            return true;
+    return false;
+}
+
+static void add_setting(struct buf *out, const struct config_change *change)
+{
+    buf_add_text(out, INDENT "Setting ");
+    add_safely(out, change->name, MAX_NAME_CHARACTERS);
+    buf_add_text(out, ": ");
+    add_value_change(out, change);
+    buf_add_char(out, '\n');
+}
+
 static void add_settings(struct buf *out, const struct config_changes *changes)
 {
-    for (size_t i = 0; i < MIN(changes->all.len, MAX_SETTINGS); i++) {
-        const struct config_change *change = &changes->all.items[i];
+    size_t count = 0;
 
-        buf_add_text(out, INDENT "Setting ");
-        add_safely(out, change->name, MAX_NAME_CHARACTERS);
-        buf_add_text(out, ": ");
-        add_value_change(out, change);
-        buf_add_char(out, '\n');
-    }
+    VEC_EACH (change, changes->all)
+        if (bears_on_speed(change->name) && count++ < MAX_SETTINGS)
+            add_setting(out, change);
+    VEC_EACH (change, changes->all)
+        if (!bears_on_speed(change->name) && count++ < MAX_SETTINGS)
+            add_setting(out, change);
     if (changes->all.len > MAX_SETTINGS)
         buf_printf(out, INDENT "and %zu more in config_changes.csv\n",
                    changes->all.len - MAX_SETTINGS);

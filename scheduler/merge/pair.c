@@ -35,8 +35,7 @@ static void run_init(struct run *run, const struct facts *facts)
 {
     *run = (struct run){.queries = facts->queries.items, .nqueries = facts->queries.len};
     run->parts = xcalloc(run->nqueries + 1, sizeof *run->parts);
-    for (size_t i = 0; i < facts->operators.len; i++) {
-        const struct operator_fact *node = &facts->operators.items[i];
+    VEC_EACH (node, facts->operators) {
         size_t owner = owner_of(facts, node->sql_id);
         struct query_parts *parts = &run->parts[owner];
 
@@ -45,10 +44,8 @@ static void run_init(struct run *run, const struct facts *facts)
         if (parts->operators && parts->operators + parts->noperators == node)
             parts->noperators++;
     }
-    for (size_t i = 0; i < facts->stages.len; i++) {
-        const struct stage_fact *stage = &facts->stages.items[i];
-
-        if (i > 0 && stage[-1].id == stage->id)
+    VEC_EACH (stage, facts->stages) {
+        if (run->stages.len > 0 && stage[-1].id == stage->id)
             run->stages.items[run->stages.len - 1].count++;
         else
             VEC_PUSH(run->stages, (struct stage_attempts){.first = stage,
