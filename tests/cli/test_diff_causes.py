@@ -1,0 +1,184 @@
+"""Why a run got slower: each cause on logs of real Spark, and the look-alikes on built ones."""
+
+import pytest
+from support.eventlog import EventLog, metric, node, task
+from support.program import ROOT, run
+
+MIB = 1 << 20
+# cause: a part of its evidence, and the settings that differ
+REAL = {
+    "spill": ("the spill to disk went from 0 B to", ["spark.memory.fraction"]),
+    "gc": ("garbage collection went from", ["spark.driver.extraJavaOptions"]),
+    "retries": ("went from 0 to 24", ["spark.executorEnv.FAILED_ATTEMPTS"]),
+    "fewer_cores": ("slots went from 4 to 1", ["spark.master"]),
+    "slow_host": ("tasks on localhost took", []),
+    "unknown": ("no counter explains", ["spark.executorEnv.SERVICE_SECONDS"]),
+}
+
+
+@pytest.mark.parametrize("cause", REAL)
+def test_real_spark(tmp_path, cause):
+    evidence, settings = REAL[cause]
+    logs = [ROOT / f"fixtures/causes/{cause}/{name}.zstd" for name in ("before", "after")]
+    result = run(tmp_path, *logs, command="diff")
+    slowest = max(result.table("diff/stage_deltas"), key=lambda row: int(row["deltaMs"]))
+    for row in [*result.table("diff/sql_deltas"), slowest]:
+        assert (row["verdict"], row["cause"]) == ("slower", cause)
+        assert evidence in row["evidence"]
+    assert evidence in result.stdout
+    assert [row["propertyName"] for row in result.table("diff/config_changes")] == settings
+    backwards = run(tmp_path, *reversed(logs), command="diff")
+    row = min(backwards.table("diff/stage_deltas"), key=lambda row: int(row["deltaMs"]))
+    assert (row["verdict"], row["cause"]) == ("faster", cause)
+
+
+def reading(ms, rows=100_000, **more):
+    return task(ms, input_rows=rows, input_bytes=100 * rows, **more)
+
+
+def diff_of(tmp_path, *builders, options=(), expect=0):
+    logs = []
+    for number, build in enumerate(builders):
+        log = EventLog(f"app-{number}")
+        build(log)
+        logs.append(log.write(tmp_path / f"app-{number}"))
+    return run(tmp_path / "out", *options, *logs, command="diff", expect=expect)
+
+
+def one_query(*stages, plan=None, driver_ms=0, error=""):
+    def build(log):
+        with log.query("load", plan, error=error):
+            log.now += driver_ms
+            log.job(*stages, failure=error or None)
+
+    return build
+
+
+EVEN = [reading(1000)] * 8
+SKEWED = [reading(10_000, 1_000_000), *EVEN[1:]]
+LOOK_ALIKES = {
+    "a first task that warms up is no skew": (EVEN, [reading(12_000), *EVEN[1:]], "unknown"),
+    "skew that both runs have is no reason": (
+        SKEWED,
+        [reading(20_000, 1_000_000), *[reading(2000)] * 7],
+        "unknown",
+    ),
+    "skew that grows with the input is input growth": (
+        SKEWED,
+        [reading(30_000, 3_000_000), *[reading(3000, 300_000)] * 7],
+        "input_growth",
+    ),
+    "new rows that all have one key are skew": (EVEN, SKEWED, "skew"),
+    "a spill that follows from more input is input growth": (
+        EVEN,
+        [reading(5000, 400_000, disk_spill=30 * MIB)] * 8,
+        "input_growth",
+    ),
+    "a little more input does not excuse a large spill": (
+        EVEN,
+        [reading(9000, 120_000, disk_spill=30 * MIB)] * 8,
+        "spill",
+    ),
+    "a tiny spill is no reason": (EVEN, [reading(9000, disk_spill=1000)] * 8, "unknown"),
+    "a little more input is no reason": (EVEN, [reading(9000, 120_000)] * 8, "unknown"),
+    "the same share of gc is no reason": (
+        [reading(1000, gc_ms=600)] * 8,
+        [reading(5000, gc_ms=3000)] * 8,
+        "unknown",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LOOK_ALIKES)
+def test_look_alikes(tmp_path, case):
+    before, after, cause = LOOK_ALIKES[case]
+    row = diff_of(tmp_path, one_query(before), one_query(after)).row("diff/sql_deltas")
+    assert (row["verdict"], row["cause"]) == ("slower", cause)
+
+
+def test_time_on_the_driver_is_unknown_and_says_where_it_went(tmp_path):
+    result = diff_of(tmp_path, one_query(EVEN), one_query(EVEN, driver_ms=9000))
+    row = result.row("diff/sql_deltas")
+    assert row["cause"] == "unknown"
+    assert "9 s are outside the running stages" in row["evidence"]
+
+
+def test_a_plan_change_is_not_blamed_for_another_stage(tmp_path):
+    def build(join, scan_ms):
+        scan = node("Scan parquet t", metrics=[metric(1, "number of output rows")])
+        plan = node(join, scan, metrics=[metric(2, "number of output rows")])
+        return one_query([reading(scan_ms, accums={1: 5})], [task(500, accums={2: 5})], plan=plan)
+
+    result = diff_of(tmp_path, build("SortMergeJoin", 1000), build("BroadcastHashJoin", 9000))
+    assert result.row("diff/sql_deltas")["cause"] == "unknown"
+
+
+def test_many_small_losses_add_up_for_the_application(tmp_path):
+    def build(rows):
+        def queries(log):
+            for _ in range(20):
+                one_query([reading(rows // 100, rows)])(log)
+
+        return queries
+
+    result = diff_of(tmp_path, build(10_000), build(50_000))
+    assert {row["verdict"] for row in result.table("diff/sql_deltas")} == {"same"}
+    assert result.row("diff/app_deltas")["cause"] == "input_growth"
+
+
+def test_an_added_query_explains_the_application(tmp_path):
+    def with_extra(log):
+        one_query(EVEN)(log)
+        with log.query("check", node("Scan csv")):
+            log.job([task(9000)])
+
+    row = diff_of(tmp_path, one_query(EVEN), with_extra).row("diff/app_deltas")
+    assert row["cause"] == "plan_change"
+    assert row["evidence"].startswith("Only the new run has 1 stage that took 9 s")
+
+
+def test_a_command_takes_the_cause_of_the_query_inside_it(tmp_path):
+    def build(tasks):
+        def nested(log):
+            with log.query("create table", node("Execute CreateTable")) as root:
+                start = len(log.events)
+                one_query(tasks)(log)
+                log.events[start]["rootExecutionId"] = log.sql_id = root
+
+        return nested
+
+    result = diff_of(tmp_path, build(EVEN), build(SKEWED))
+    assert [row["cause"] for row in result.table("diff/sql_deltas")] == ["skew", "skew"]
+
+
+def test_a_run_that_failed_early_is_not_simply_faster(tmp_path):
+    runs = one_query([task(20_000)]), one_query([task(1000)], error="disk full")
+    result = diff_of(tmp_path, *runs, options=["--fail-on-regression", "10"], expect=4)
+    for row in result.row("diff/sql_deltas"), result.row("diff/app_deltas"):
+        assert (row["verdict"], row["cause"], row["newStatus"]) == ("faster", "unknown", "failed")
+        assert row["evidence"].startswith("The new run failed after 1 s")
+    assert "The new run failed" in result.stdout
+
+
+def test_a_run_that_got_further_than_a_failed_one_is_no_regression(tmp_path):
+    runs = one_query([task(1000)], error="disk full"), one_query([task(20_000)])
+    result = diff_of(tmp_path, *runs, options=["--fail-on-regression", "10"])
+    assert result.row("diff/sql_deltas")["evidence"].startswith("The base run failed")
+
+
+@pytest.mark.parametrize(
+    ("new_ms", "options", "verdict", "code"),
+    [
+        (120_000, [], "same", 0),
+        (120_001, [], "slower", 0),
+        (79_999, [], "faster", 0),
+        (150_000, ["--noise-percent", "60"], "same", 0),
+        (150_000, ["--noise-seconds", "50"], "same", 0),
+        (115_000, ["--fail-on-regression", "10"], "slower", 4),
+        (150_000, ["--fail-on-regression", "50"], "slower", 0),
+    ],
+)
+def test_the_noise_floor_and_the_gate(tmp_path, new_ms, options, verdict, code):
+    runs = one_query([task(100_000)]), one_query([task(new_ms)])
+    result = diff_of(tmp_path, *runs, options=options, expect=code)
+    assert result.row("diff/sql_deltas")["verdict"] == verdict
