@@ -132,6 +132,7 @@ MISTAKES = [
     (TARGET, CLUSTER.replace("  memoryGB", "\tmemoryGB"), 4, "tab"),
     (TARGET, CLUSTER.replace("  gpu", "\u00a0\u00a0gpu"), 5, "no-break space"),
     (TARGET, CLUSTER.replace("400", "\u201c400\u201d"), 10, "curly quote"),
+    (TARGET, f"```yaml\n{CLUSTER}```", 1, "starts with `"),
     (TARGET, CLUSTER.replace("400", "many"), 10, "takes a whole number, not 'many'"),
     (TARGET, CLUSTER.replace("128", "128g"), 4, "'memoryGB' takes a whole number"),
     (TARGET, CLUSTER.replace("t4", "t5"), 7, "unknown GPU 't5'"),
@@ -175,6 +176,7 @@ def test_files_that_cannot_be_read(tmp_path):
     [
         (TARGET, CLUSTER + "  enforce: {}", "in.yaml:11: unknown key 'enforce' is ignored"),
         (CONFIGS, "default:\n- {name: HEAP, max: 1}", "in.yaml:2: no rule uses the 'max' of HEAP"),
+        (WORKER, "# to do\n", "in.yaml:1: the file is empty"),
     ],
 )
 def test_unknown_keys_are_reported_once(tmp_path, option, content, warning):

@@ -147,7 +147,9 @@ static bool give_answer(struct sheet *sheet, const struct profile *profile,
 
     if (answer->once && has_finding(profile->findings, answer->kind))
         answer->once(sheet, profile);
-    VEC_EACH (finding, profile->findings->all) {
+    /* Backwards, so that the costliest stage gives the reason. */
+    for (size_t i = profile->findings->all.len; i-- > 0;) {
+        const struct finding *finding = &profile->findings->all.items[i];
         const struct stage_fact *stage = facts_find_stage(profile->facts, finding->stage_id);
 
         if (answer->for_stage && stage && text_equal(finding->kind, answer->kind))

@@ -240,15 +240,16 @@ static void merge_sql_partitions(struct sheet *sheet, const struct profile *prof
 static void merge_splits(struct sheet *sheet, const struct app *app, const struct stage_fact *stage,
                          const char *reason)
 {
-    int64_t usual = setting_default(SPLIT_SIZE);
+    int64_t usual = setting_default(SPLIT_SIZE), before = sheet_number_before(sheet, SPLIT_SIZE);
     double task_bytes = amount(stage->input_bytes) / (double)planned_tasks(app, stage);
 
-    if (sheet_proposes(sheet, SPLIT_SIZE))
-        return;
-    if (sheet_number(sheet, SPLIT_SIZE) < usual)
+    if (sheet_number(sheet, SPLIT_SIZE) < before)
+        return; /* a spill made it smaller */
+    if (before < usual)
         sheet_set_size(sheet, SPLIT_SIZE, usual, "%s", reason);
-    else if (2 * task_bytes < amount(sheet_number(sheet, SPLIT_SIZE)))
-        lower_size(sheet, FILE_OPEN_COST, SMALL_OPEN_COST_BYTES, reason);
+    else if (2 * task_bytes < amount(before) &&
+             sheet_number_before(sheet, FILE_OPEN_COST) > SMALL_OPEN_COST_BYTES)
+        sheet_set_size(sheet, FILE_OPEN_COST, SMALL_OPEN_COST_BYTES, "%s", reason);
 }
 
 void tune_for_small_tasks(struct sheet *sheet, const struct profile *profile,

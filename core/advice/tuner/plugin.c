@@ -1,4 +1,5 @@
 /* What the RAPIDS plugin needs from Spark, the JVM and the platform. */
+#include <stdio.h>
 #include <strings.h>
 
 #include "core/advice/tuner/rules.h"
@@ -63,6 +64,7 @@ static struct human shim_of(const char *version)
         struct human shim;
     } databricks[] = {{"11.3.", {"330db"}}, {"12.2.", {"332db"}}, {"13.3.", {"341db"}}};
     int64_t release = spark_release(version);
+    struct human shim = {""};
     size_t dots = 0;
 
     for (size_t i = 0; i < ARRAY_LEN(databricks); i++)
@@ -72,9 +74,10 @@ static struct human shim_of(const char *version)
         dots += *at == '.';
     /* Cloudera's long numbers and Databricks' other runtimes have packages of their own. */
     if (release < SPARK_RELEASE(3, 2, 0) || dots != 2 || text_contains(version, "scala"))
-        return (struct human){""};
-    return count_text(release / SPARK_RELEASE(1, 0, 0) * 100 + release / 1000 % 1000 * 10 +
-                      release % 1000);
+        return shim;
+    snprintf(shim.text, sizeof shim.text, "%d%d%d", (int)(release / SPARK_RELEASE(1, 0, 0)),
+             (int)(release / SPARK_RELEASE(0, 1, 0) % 1000), (int)(release % 1000));
+    return shim;
 }
 
 static void tune_shuffle_manager(struct sheet *sheet, const char *version)
@@ -177,7 +180,8 @@ static void check_environment(struct sheet *sheet, const struct app *app,
         setting_double(&sheet->current, POOL_SHARE, 1) <= SMALL_POOL_SHARE)
         sheet_leave_open(sheet, POOL_SHARE,
                          "The GPU ran out of memory while the plugin could use only %.20s of it. "
-                         "Remove this setting, unless other programs share the GPU",
+                         "Remove this setting, unless other programs share the GPU: the batch size "
+                         "and the concurrent tasks here assume all of it",
                          sheet_text(sheet, POOL_SHARE));
 }
 

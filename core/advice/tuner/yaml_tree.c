@@ -75,6 +75,9 @@ static int syntax_error(struct loader *in)
         return encoding_error(in);
     if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t')
         return yaml_error(in->file, line, "YAML is indented with spaces, and this is a tab");
+    if (text_starts_with(parser->problem, "found character that cannot start"))
+        return yaml_error(in->file, line, "a key or value that starts with %c needs quotes",
+                          parser->buffer.pointer[0]);
     if (parser->context && parser->context_mark.line + 1 != line)
         return yaml_error(in->file, line, "%s, %s from line %zu", parser->problem, parser->context,
                           parser->context_mark.line + 1);
@@ -256,8 +259,11 @@ static int read_documents(struct loader *in)
 
     in->file->root = &nothing;
     while (advance(in) == 0) {
-        if (in->event.type == YAML_STREAM_END_EVENT)
+        if (in->event.type == YAML_STREAM_END_EVENT) {
+            if (in->file->root == &nothing)
+                yaml_warn(in->file, 1, "the file is empty, so it has no effect");
             return 0;
+        }
         if (in->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
 
