@@ -1,0 +1,13 @@
+# scripts/README.md explains these.
+CORPUS ?= $(wildcard ../shared/logs)
+SUITES ?= speed
+UPSTREAM ?= published
+ROUNDS ?= 5
+BENCH_DIR ?= $(BUILD)/bench
+
+.PHONY: bench
+bench: ## Measure speed and memory; SUITES='speed codecs growth fleets' measures all
+	@scripts/install-packages build bench
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@PYTHONPATH=scripts python3 -m benchmark $(PROGRAM) $(SUITES) --directory $(BENCH_DIR) \
+		--rounds $(ROUNDS) --upstream $(UPSTREAM) $(if $(CORPUS),--corpus $(CORPUS))

@@ -1,0 +1,1 @@
+"""sparkprof's benchmark. scripts/README.md gives the method and the current figures."""

@@ -1,0 +1,159 @@
+"""What is measured. Each suite prints one Markdown table, a row at a time."""
+
+import csv
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmark.inputs import Inputs
+from benchmark.timing import Cost, Timer, Words
+
+FLEET_WORKERS = "2"
+GROWTH = 10
+LARGE_FLEET = 12_000
+STAGE_TASKS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: Path
+    inputs: Inputs
+    timer: Timer
+    upstream: Words | None
+
+    def sparkprof(self, log: Path, *options: str) -> Words:
+        return [self.program, "--quiet", "-j", FLEET_WORKERS, "-o", self.timer.out, *options, log]
+
+    def only_file(self, name: str) -> Path:
+        return next(self.timer.out.glob(f"*/*/{name}"))
+
+
+def zstd_test(log: Path) -> Words:
+    return ["zstd", "-tq", *(["-r"] if log.is_dir() else []), log]
+
+
+def seconds(value: float) -> str:
+    return f"{value * 1000:.1f} ms" if value < 0.1 else f"{value:.{2 if value < 10 else 1}f} s"
+
+
+def figures(cost: Cost) -> list[str]:
+    return [seconds(cost.wall_s), seconds(cost.cpu_s), f"{cost.peak_mb:.0f} MB"]
+
+
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def upstream_figures(bench: Bench, log: Path, ours: Cost) -> list[str]:
+    """One run, since it takes minutes."""
+    assert bench.upstream
+    platform = ["--platform", "databricks-aws"] if log.name.startswith("long-wide") else []
+    options = ["--num-threads", FLEET_WORKERS, *platform]
+    cost = bench.timer.once([*bench.upstream, *options, "-o", bench.timer.out, log])
+    if not any(bench.timer.out.glob("*/*/application_information.csv")):
+        return ["wrote no tables", ""]
+    return [", ".join(figures(cost)), f"{cost.wall_s / ours.wall_s:.0f} x"]
+
+
+def speed(bench: Bench) -> None:
+    inputs = bench.inputs
+    logs = [inputs.small(), *map(inputs.long, inputs.sources.long), inputs.fleet()]
+    beside = ["Upstream: wall, CPU, peak", "Upstream over sparkprof"] if bench.upstream else []
+    header("Input", "`zstd -t`", "Wall", "CPU", "Peak", "Over `zstd -t`", *beside)
+    for log, options in [*((log, []) for log in logs), (inputs.fleet(), ["--combined"])]:
+        floor, ours = bench.timer.side_by_side(zstd_test(log), bench.sparkprof(log, *options))
+        theirs = [""] * len(beside)
+        if bench.upstream and not options:
+            theirs = upstream_figures(bench, log, ours)
+        name, ratio = " ".join([log.name, *options]), ours.wall_s / floor.wall_s
+        row(f"`{name}`", seconds(floor.wall_s), *figures(ours), f"{ratio:.2f} x", *theirs)
+
+
+def codecs(bench: Bench) -> None:
+    recoded = bench.inputs.recoded
+    long_gpu = bench.inputs.long("long-gpu")
+    cases: list[tuple[Path, Words]] = [
+        (long_gpu, zstd_test(long_gpu)),
+        (recoded("lz4"), ["lz4", "-tq", recoded("lz4-frame")]),
+        (recoded("gzip"), ["igzip", "-t", recoded("gzip")]),
+        (recoded("plain"), ["cat", recoded("plain")]),
+    ]
+    header("Input", "Codec alone", "Its CPU", "Wall", "CPU", "Peak", "CPU above the codec")
+    for log, alone in cases:
+        floor, ours = bench.timer.side_by_side(alone, bench.sparkprof(log))
+        above = seconds(ours.cpu_s - floor.cpu_s)
+        row(f"`{log.name}`", f"`{alone[0]}`", seconds(floor.cpu_s), *figures(ours), above)
+
+
+def stage_statistics(bench: Bench) -> list[tuple[str, ...]]:
+    """The rows of the last run's stage_level_all_metrics, without their ids."""
+    with bench.only_file("stage_level_all_metrics.csv").open(newline="") as file:
+        return [tuple(cells[2:]) for cells in csv.reader(file)][1:]
+
+
+def compared(bench: Bench, name: str, base_name: str, base: Words, changed: Words) -> Cost:
+    before, after = bench.timer.side_by_side(base, changed)
+    row(
+        name,
+        *figures(after),
+        base_name,
+        seconds(before.wall_s),
+        f"{after.wall_s / before.wall_s:.2f} x",
+    )
+    return after
+
+
+def comparison_header() -> None:
+    header("Run", "Wall", "CPU", "Peak", "Against", "Its wall", "Ratio")
+
+
+def growth(bench: Bench) -> None:
+    comparison_header()
+    for name in ("long-gpu", "long-queries"):
+        base, grown = (bench.sparkprof(bench.inputs.long(name, times)) for times in (1, GROWTH))
+        bench.timer.once(base)
+        expected = sorted(stage_statistics(bench) * GROWTH)
+        compared(bench, f"{GROWTH} x `{name}`", f"`{name}`", base, grown)
+        if sorted(stage_statistics(bench)) != expected:
+            sys.exit(f"bench: the medians of {GROWTH} x {name} are not those of {name}")
+    wide = bench.inputs.one_stage(STAGE_TASKS)
+    compared(
+        bench,
+        f"One stage of {STAGE_TASKS:,} tasks",
+        "`zstd -t`",
+        zstd_test(wide),
+        bench.sparkprof(wide),
+    )
+    log = bench.inputs.long("long-gpu")
+    drawn = bench.sparkprof(log, "--generate-timeline")
+    compared(bench, "`long-gpu --generate-timeline`", "`long-gpu`", bench.sparkprof(log), drawn)
+    print(f"\nThat timeline is {bench.only_file('timeline.svg').stat().st_size / 1e6:.2f} MB.")
+
+
+def fleets(bench: Bench) -> None:
+    small, large = bench.inputs.fleet(), bench.inputs.fleet(LARGE_FLEET)
+    combined, many = bench.sparkprof(small, "--combined"), f"{LARGE_FLEET:,} logs"
+    comparison_header()
+    compared(bench, "1,000 logs, `--combined`", "1,000 logs", bench.sparkprof(small), combined)
+    compared(
+        bench,
+        f"{many}, `--combined`",
+        "1,000, `--combined`",
+        combined,
+        bench.sparkprof(large, "--combined"),
+    )
+    for options in (["--incremental"], ["--incremental", "--combined"]):
+        first = bench.timer.once(bench.sparkprof(large, *options))
+        (again,) = bench.timer.side_by_side(bench.sparkprof(large, *options), keep=True)
+        share = f"{again.wall_s / first.wall_s:.1%}"
+        name = f"{many} unchanged, `{' '.join(options)}`"
+        row(name, *figures(again), "the first run", seconds(first.wall_s), share)
+
+
+SUITES = {suite.__name__: suite for suite in (speed, codecs, growth, fleets)}
