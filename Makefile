@@ -30,7 +30,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/sparkprof
 
-.PHONY: all help demo test test-integration check check-sanitized lint format clean FORCE
+.PHONY: all help demo test test-integration check check-sanitized check-shared lint format clean FORCE
 
 all: $(PROGRAM) ## Build the program
 
@@ -78,6 +78,9 @@ check: $(PROGRAM) $(BUILD)/unit-tests ## Run the tests, installing nothing
 
 check-sanitized: ## The same under ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_FLAGS)' check
+
+check-shared: $(PROGRAM) ## Check against the reference tables and logs in ../shared
+	SPARKPROF=$(abspath $(PROGRAM)) $(PYTEST) -q tests/shared
 
 test-integration: ## Test against real servers, Spark and Chromium (downloads them)
 	@scripts/install-packages build test integration
