@@ -2,18 +2,18 @@
 
 #include "core/base/utf8.h"
 #include "core/table/reader.h"
+#include "scheduler/terminal.h"
 
 #define ELLIPSIS "..."
 
 void excerpt_add_clipped(struct buf *out, struct str text, size_t max_characters)
 {
     bool fits = utf8_prefix(text, max_characters).len == text.len;
-    size_t start = out->len;
+    struct buf line = {0};
 
-    text_add_one_line(out, fits ? text : utf8_prefix(text, max_characters - strlen(ELLIPSIS)));
-    for (size_t i = start; i < out->len; i++)
-        if ((unsigned char)out->data[i] < ' ')
-            out->data[i] = '?';
+    text_add_one_line(&line, fits ? text : utf8_prefix(text, max_characters - strlen(ELLIPSIS)));
+    terminal_add_text(out, buf_text(&line));
+    buf_release(&line);
     if (!fits)
         buf_add_text(out, ELLIPSIS);
 }

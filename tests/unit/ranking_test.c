@@ -48,7 +48,7 @@ TEST(a_name_cannot_steer_the_terminal)
 
     app.summary.name = "x\x1B[2J\ny";
     ranking_describe(&app, 1, &text);
-    ck_assert_msg(strstr(buf_text(&text), "a (x?[2J\\ny)"), "%s", buf_text(&text));
+    ck_assert_msg(strstr(buf_text(&text), "a (x [2J\\ny)"), "%s", buf_text(&text));
     buf_release(&text);
 }
 
