@@ -112,6 +112,8 @@ bool decode_environment(struct decoder *decoder, struct cursor *c)
     VEC_EACH (pair, decoder->pairs[SYSTEM_PAIRS])
         if (is_shown_system_property(decoded(decoder, pair->name)))
             set_property(decoder, &app->system_properties, pair);
+        else if (str_is(pair->name, "EMR_CLUSTER_ID"))
+            app->emr_cluster_id = decoded_text(decoder, pair->value);
     VEC_EACH (pair, decoder->pairs[CLASS_PATH_PAIRS])
         if (is_rapids_jar(decoded(decoder, pair->name)))
             VEC_PUSH(app->class_path_jars, decoded_text(decoder, pair->name));

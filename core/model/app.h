@@ -126,6 +126,7 @@ struct app {
     int64_t last_event_ms; /* after app_finish: the latest time anywhere in the model */
     int64_t exit_code;
     bool streaming;
+    const char *emr_cluster_id;
     const char *rapids_build_info; /* the plugin's event, as JSON text */
 
     struct properties spark_properties;  /* with the settings that queries changed */

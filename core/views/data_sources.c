@@ -1,5 +1,4 @@
 /* data_source_information: every scan of every version of every plan. */
-#include "core/base/redact_options.h"
 #include "core/views/plan_views.h"
 #include "core/views/scan_text.h"
 
@@ -80,21 +79,14 @@ int64_t data_source_bytes(const struct app *app, const struct query *query,
 
 enum { FORMAT, LOCATION, PUSHED_FILTERS, SCHEMA, DATA_FILTERS, PARTITION_FILTERS, TEXT_CELLS };
 
-struct text_cells {
-    struct buf cells[TEXT_CELLS];
-    struct buf redacted;
-};
-
 static void add_or_unknown(struct buf *cell, struct str text)
 {
     buf_add_str(cell, words_or(text, STR(UNKNOWN_CELL)));
 }
 
 static void set_texts(struct data_source_row *row, const struct data_source *source,
-                      struct text_cells *texts)
+                      struct buf cells[TEXT_CELLS])
 {
-    struct buf *cells = texts->cells;
-
     for (size_t i = 0; i < TEXT_CELLS; i++)
         buf_reset(&cells[i]);
     if (source->on_gpu && source->format.at && !words_start_with(source->format, "gpu"))
@@ -115,7 +107,7 @@ static void set_texts(struct data_source_row *row, const struct data_source *sou
     add_or_unknown(&cells[PARTITION_FILTERS], source->partition_filters);
 
     row->format = buf_text(&cells[FORMAT]);
-    row->location = redact_options(buf_text(&cells[LOCATION]), &texts->redacted);
+    row->location = buf_text(&cells[LOCATION]);
     row->pushed_filters = buf_text(&cells[PUSHED_FILTERS]);
     row->schema = buf_text(&cells[SCHEMA]);
     row->data_filters = buf_text(&cells[DATA_FILTERS]);
@@ -145,7 +137,7 @@ static void data_sources_rows(const struct profile *profile, struct table_writer
 {
     bool iceberg = uses_iceberg(profile->app);
     VEC(struct found_source) found = {0};
-    struct text_cells texts = {0};
+    struct buf cells[TEXT_CELLS] = {0};
 
     VEC_EACH (each, profile->app->queries) {
         const struct query *query = *each;
@@ -159,13 +151,12 @@ static void data_sources_rows(const struct profile *profile, struct table_writer
         VEC_EACH (one, found) {
             struct data_source_row row = row_of(profile->app, query, one->scan);
 
-            set_texts(&row, &one->source, &texts);
+            set_texts(&row, &one->source, cells);
             table_add(out, &row);
         }
     }
     for (size_t i = 0; i < TEXT_CELLS; i++)
-        buf_release(&texts.cells[i]);
-    buf_release(&texts.redacted);
+        buf_release(&cells[i]);
     VEC_RELEASE(found);
 }
 

@@ -1,5 +1,4 @@
 /* sql_plan_graph: each query's last plan, node by node. */
-#include "core/base/redact_options.h"
 #include "core/views/cells.h"
 #include "core/views/plan_views.h"
 
@@ -19,7 +18,7 @@ TABLE_ROW(graph_row, GRAPH_COLUMNS);
 struct graph_scratch {
     VEC(struct plan_edge) edges;
     value_list parent_ids;
-    struct buf redacted, description, parents, stages;
+    struct buf description, parents, stages;
 };
 
 static int compare_edges(const void *left, const void *right)
@@ -53,14 +52,13 @@ static void add_query(const struct query *query, struct graph_scratch *scratch,
     VEC_SORT(scratch->edges, compare_edges);
     for (int32_t id = 0; (size_t)id < plan->nnodes; id++) {
         const struct plan_node *node = &plan->nodes[id];
-        const char *description = redact_options(node->description, &scratch->redacted);
 
         table_add(out, &(struct graph_row){
                            .sql_id = query->id,
                            .version = plan->version,
                            .node_id = id,
                            .name = node->name,
-                           .description = one_line_text(&scratch->description, description),
+                           .description = one_line_text(&scratch->description, node->description),
                            .parents = take_parents(scratch, &next_edge, id),
                            .stages = id_list_text(&scratch->stages, node->stage_ids, node->nstages),
                        });
@@ -75,7 +73,6 @@ static void plan_graph_rows(const struct profile *profile, struct table_writer *
         add_query(*query, &scratch, out);
     VEC_RELEASE(scratch.edges);
     VEC_RELEASE(scratch.parent_ids);
-    buf_release(&scratch.redacted);
     buf_release(&scratch.description);
     buf_release(&scratch.parents);
     buf_release(&scratch.stages);

@@ -1,5 +1,4 @@
 /* What in a plan may not run on a GPU: unsupported_sql_plan, and the table of SQL durations. */
-#include "core/base/redact_options.h"
 #include "core/base/utf8.h"
 #include "core/views/plan_views.h"
 #include "core/views/scan_text.h"
@@ -55,7 +54,7 @@ TABLE_ROW(unsupported_row, UNSUPPORTED_COLUMNS);
 
 static void unsupported_plan_rows(const struct profile *profile, struct table_writer *out)
 {
-    struct buf redacted = {0}, start = {0};
+    struct buf start = {0};
 
     VEC_EACH (query, profile->app->queries) {
         for (size_t id = 0; id < (*query)->plan.nnodes; id++) {
@@ -64,7 +63,7 @@ static void unsupported_plan_rows(const struct profile *profile, struct table_wr
             if (!is_dataset_or_rdd(node))
                 continue;
 
-            struct str description = str_of(redact_options(node->description, &redacted));
+            struct str description = str_of(node->description);
 
             buf_reset(&start);
             buf_add_str(&start, str_trim(utf8_prefix(description, DESCRIPTION_CHARACTERS)));
@@ -72,7 +71,6 @@ static void unsupported_plan_rows(const struct profile *profile, struct table_wr
                                                      buf_text(&start), "Contains Dataset or RDD"});
         }
     }
-    buf_release(&redacted);
     buf_release(&start);
 }
 

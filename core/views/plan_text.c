@@ -1,6 +1,5 @@
 #include "core/views/plan_text.h"
 
-#include "core/base/redact_options.h"
 #include "core/views/plan_views.h"
 
 #define RULE "\n=============================\n"
@@ -58,59 +57,56 @@ static void add_json_text(struct buf *out, struct str text)
 }
 
 /* Recurses no deeper than PLAN_MAX_DEPTH. */
-static void add_tree(struct outfile *out, const struct tree_node *node, struct buf *scratch)
+static void add_tree(struct outfile *out, const struct tree_node *node)
 {
     const struct tree_node *child = node + 1;
 
     buf_add_text(&out->buf, "{\"nodeName\":\"");
-    add_json_text(&out->buf, str_of(redact_options(node->name, scratch)));
+    add_json_text(&out->buf, str_of(node->name));
     buf_add_text(&out->buf, "\",\"simpleString\":\"");
-    add_json_text(&out->buf, str_of(redact_options(node->description, scratch)));
+    add_json_text(&out->buf, str_of(node->description));
     buf_add_text(&out->buf, "\",\"children\":[");
     outfile_drain(out);
     for (uint32_t i = 0; i < node->nchildren; i++, child += child->size) {
         if (i)
             buf_add_char(&out->buf, ',');
-        add_tree(out, child, scratch);
+        add_tree(out, child);
     }
     buf_add_text(&out->buf, "]}");
 }
 
-static void add_initial_plan(struct outfile *out, const struct query *query, struct buf *scratch)
+static void add_initial_plan(struct outfile *out, const struct query *query)
 {
     buf_add_text(&out->buf, "{\"sqlID\":");
     buf_add_int(&out->buf, query->id);
     buf_add_text(&out->buf, ",\"sparkPlanInfo\":");
-    add_tree(out, query->initial_plan, scratch);
+    add_tree(out, query->initial_plan);
     buf_add_text(&out->buf, "}\n");
 }
 
-static void add_description(struct outfile *out, const struct query *query, struct buf *scratch)
+static void add_description(struct outfile *out, const struct query *query)
 {
     buf_add_text(&out->buf, RULE "Plan for SQL ID : ");
     buf_add_int(&out->buf, query->id);
     buf_add_text(&out->buf, RULE);
-    buf_add_text(&out->buf, redact_options(text_or(query->plan_text, ""), scratch));
+    buf_add_text(&out->buf, text_or(query->plan_text, ""));
     outfile_drain(out);
 }
 
 /* One entry for each query that has a plan, and no file if none has. */
 static int write_plans(const struct app *app, const char *folder, const char *name,
-                       void (*add)(struct outfile *, const struct query *, struct buf *),
-                       struct err *err)
+                       void (*add)(struct outfile *, const struct query *), struct err *err)
 {
     struct outfile out;
-    struct buf scratch = {0};
     bool any = false;
 
     outfile_init(&out, folder, name, OUTFILE_STAGED);
     VEC_EACH (query, app->queries) {
         if ((*query)->initial_plan) {
-            add(&out, *query, &scratch);
+            add(&out, *query);
             any = true;
         }
     }
-    buf_release(&scratch);
     if (any)
         return outfile_commit(&out, err);
     outfile_abandon(&out);

@@ -87,8 +87,7 @@ static bool is_azure(const struct properties *spark)
 
 static bool is_emr(const struct app *app)
 {
-    return properties_get(&app->system_properties, "EMR_CLUSTER_ID") ||
-           text_contains(app->spark_version, "-amzn-") ||
+    return app->emr_cluster_id || text_contains(app->spark_version, "-amzn-") ||
            has_setting_under(&app->spark_properties, "spark.emr.");
 }
 

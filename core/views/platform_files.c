@@ -41,8 +41,7 @@ static void add_names(json_t *cluster, const struct app *app, const char *platfo
             set_if_known(cluster, names[i].key,
                          properties_get(&app->spark_properties, names[i].setting));
     if (text_equal(platform, PLATFORM_EMR))
-        set_if_known(cluster, "clusterId",
-                     properties_get(&app->system_properties, "EMR_CLUSTER_ID"));
+        set_if_known(cluster, "clusterId", app->emr_cluster_id);
 }
 
 static void set_count(json_t *object, const char *key, int64_t count)

@@ -1,5 +1,4 @@
 /* write_operations: the commands in each query's last plan that write files or tables. */
-#include "core/base/redact_options.h"
 #include "core/base/utf8.h"
 #include "core/views/cells.h"
 #include "core/views/plan_views.h"
@@ -31,7 +30,7 @@ TABLE_ROW(write_row, WRITE_COLUMNS);
 /* Where the texts of one row are made. */
 struct cells {
     struct arena arena;
-    struct buf draft, redacted;
+    struct buf draft;
 };
 
 static const char *plain_cell(struct cells *cells, struct str text)
@@ -101,7 +100,7 @@ static void add_node(const struct query *query, size_t node_id, bool iceberg, st
                      struct table_writer *out)
 {
     const struct plan_node *node = &query->plan.nodes[node_id];
-    const char *description = redact_options(node->description, &cells->redacted);
+    const char *description = node->description;
     struct write_operation write;
 
     if (!write_operation_of(node->name, description, query->plan_text, iceberg, &write))
@@ -138,7 +137,6 @@ static void write_operations_rows(const struct profile *profile, struct table_wr
             if (may_write((*query)->plan.nodes[id].name))
                 add_node(*query, id, iceberg, &cells, out);
     buf_release(&cells.draft);
-    buf_release(&cells.redacted);
 }
 
 VIEW_DEFINE(write_operations, write_row, WRITE_COLUMNS, .name = "write_operations",

@@ -106,7 +106,9 @@ def test_no_file_holds_a_password_from_a_plan(tmp_path):
     url = "jdbc:postgresql://db/x?user=etl&password=hunter2"
     save = f"Execute SaveIntoDataSourceCommand Map(url -> {url}, password -> hunter2), $Lambda$1"
     plan = node("Execute SaveIntoDataSourceCommand", scan("/t?token=hunter2"), text=save)
-    result = profile(tmp_path, log_of(plan, plan_text=save), "-p", "--print-plan-graph")
+    result = profile(
+        tmp_path, log_of(plan, plan_text=save), "-p", "-g", "--print-plan-graph", "--html"
+    )
     assert [name for name, data in read_tree(result.root).items() if b"hunter2" in data] == []
     assert "user=etl&password=***" in result.row("app-1/write_operations")["fullDescription"]
 

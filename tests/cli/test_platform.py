@@ -36,6 +36,13 @@ def test_the_platform_is_read_from_the_log(tmp_path, properties, vendor):
     assert cluster(tmp_path, EventLog(properties=properties))["vendor"] == vendor
 
 
+def test_emr_is_told_by_its_cluster_id(tmp_path):
+    log = EventLog()
+    log.events[1]["System Properties"]["EMR_CLUSTER_ID"] = "j-1"
+    told = cluster(tmp_path, log)
+    assert (told["vendor"], told["clusterId"]) == ("emr", "j-1")
+
+
 def test_the_option_overrides_the_log(tmp_path):
     log = EventLog(properties={TAGS + "clusterId": "c-1"})
     assert cluster(tmp_path, log)["clusterId"] == "c-1"
