@@ -49,9 +49,11 @@ def wait_for(condition):
 
 
 def workers_of(process):
+    """Not every child is one: the leak checker starts its own, and hangs if that is killed."""
     with suppress(OSError):
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
-        return [int(pid) for pid in children.split()]
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        commands = {int(pid): Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children}
+        return [pid for pid, command in commands.items() if b"--internal-worker" in command]
     return []
 
 
