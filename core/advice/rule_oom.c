@@ -76,6 +76,10 @@ static void advise_oom(const struct inquiry *inquiry, const struct suspect *susp
         buf_add_text(advice, ", or bring less to the driver: collect fewer rows, and lower ");
         name_setting(advice, inquiry, "spark.sql.autoBroadcastJoinThreshold", "10m");
         buf_add_char(advice, '.');
+    } else if (shortage == SHORT_OF_OVERHEAD && runs_locally(inquiry)) {
+        buf_add_text(advice, "Use a machine with more memory, or make the tasks smaller: ");
+        advise_smaller_tasks(advice, inquiry, suspect->stage);
+        buf_add_char(advice, '.');
     } else {
         buf_add_text(advice, "Raise ");
         if (shortage == SHORT_OF_HEAP)

@@ -1,5 +1,6 @@
 /* The application's own facts, and the order in which the tables are built. */
 #include "core/views/fact_parts.h"
+#include "core/views/shape.h"
 #include "core/views/slots.h"
 
 static const char *queue_of(const struct properties *settings)
@@ -19,19 +20,6 @@ static const char *queue_of(const struct properties *settings)
 
 static bool is_interactive(const struct app *app)
 {
-    static const char *const default_names[] = {
-        "Spark shell",
-        "PySparkShell",
-        "pyspark-shell",
-        "SparkR",
-        "sparklyr",
-        "SparkSQL::",
-        "Zeppelin",
-        "Thrift JDBC/ODBC Server",
-        "livy-session-",
-        "kyuubi_",
-        "Spark Connect server",
-    };
     const struct properties *settings = &app->spark_properties;
 
     /* Databricks runs jobs in its shell too, on clusters that it names for the job. */
@@ -40,10 +28,7 @@ static bool is_interactive(const struct app *app)
                !text_starts_with(
                    properties_get(settings, "spark.databricks.clusterUsageTags.clusterName"),
                    "job-");
-    for (size_t i = 0; i < ARRAY_LEN(default_names); i++)
-        if (text_starts_with(app->name, default_names[i]))
-            return true;
-    return properties_get(settings, "spark.repl.class.uri") ||
+    return is_shell_name(app->name) || properties_get(settings, "spark.repl.class.uri") ||
            properties_get(settings, "spark.repl.class.outputDir");
 }
 
