@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from support.eventlog import EventLog, exception, metric, node, task
 from support.program import run
 

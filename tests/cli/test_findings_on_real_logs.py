@@ -1,6 +1,7 @@
 """The findings of the bundled logs, which real Spark wrote."""
 
 import pytest
+
 from support.program import LOGS, run
 
 RANK_NIGHT_1, RANK_NIGHT_2 = "local-1798198774229", "local-1798198801270"

@@ -5,6 +5,7 @@ import random
 import statistics
 
 import pytest
+
 from support.eventlog import START, EventLog, exception, metric, node, task
 from support.program import run
 

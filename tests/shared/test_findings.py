@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from support.program import ROOT, run
 
 LOGS = Path(os.environ.get("SPARKPROF_SHARED", ROOT.parent / "shared")) / "logs"
