@@ -30,15 +30,17 @@ static const struct format {
     {MAGIC("ustar  \0"), .unsupported = "a tar archive", .magic_at = 257},
 };
 
-/* By the byte-order mark, or by how the start of an event is spelled. */
+enum { UTF_32_LE, UTF_32_BE, UTF_16_LE, UTF_16_BE };
+
 static const struct encoding {
-    struct str magic;
+    struct str mark;
     const char *name;
     size_t unit_size;
 } encodings[] = {
-    {MAGIC("\xFF\xFE\0\0"), "UTF-32LE", 4}, {MAGIC("\0\0\xFE\xFF"), "UTF-32BE", 4},
-    {MAGIC("\xFF\xFE"), "UTF-16LE", 2},     {MAGIC("\xFE\xFF"), "UTF-16BE", 2},
-    {MAGIC("{\0\"\0"), "UTF-16LE", 2},      {MAGIC("\0{\0\""), "UTF-16BE", 2},
+    [UTF_32_LE] = {MAGIC("\xFF\xFE\0\0"), "UTF-32LE", 4},
+    [UTF_32_BE] = {MAGIC("\0\0\xFE\xFF"), "UTF-32BE", 4},
+    [UTF_16_LE] = {MAGIC("\xFF\xFE"), "UTF-16LE", 2},
+    [UTF_16_BE] = {MAGIC("\xFE\xFF"), "UTF-16BE", 2},
 };
 
 static const struct format *format_of(const struct feed *head)
@@ -51,13 +53,28 @@ static const struct format *format_of(const struct feed *head)
     return NULL;
 }
 
+/* Whether it starts with UTF-16 that has no mark: every other byte is zero, and the rest are not.
+ */
+static bool has_zeros_at(const struct feed *head, size_t parity)
+{
+    size_t len = MIN(feed_len(head), 8);
+
+    for (size_t i = 0; i < len; i++) {
+        if ((head->at[i] == 0) != (i % 2 == parity))
+            return false;
+    }
+    return len > 1;
+}
+
 static const struct encoding *encoding_of(const struct feed *head)
 {
     for (size_t i = 0; i < ARRAY_LEN(encodings); i++) {
-        if (feed_starts_with(head, encodings[i].magic))
+        if (feed_starts_with(head, encodings[i].mark))
             return &encodings[i];
     }
-    return NULL;
+    if (has_zeros_at(head, 1))
+        return &encodings[UTF_16_LE];
+    return has_zeros_at(head, 0) ? &encodings[UTF_16_BE] : NULL;
 }
 
 /* A crash can leave a run of zeros in a log, so an event among them outweighs them. */

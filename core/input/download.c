@@ -7,13 +7,13 @@
 #define KEPT_BYTES ((size_t)DOWNLOAD_KEPT_MIB * MIB)
 #define READ_SIZE ((size_t)256 * 1024)
 /* More than a reader of one entry takes of the next, which can then follow without a new fetch. */
-#define REWIND_BYTES ((size_t)128 * 1024)
+#define REWIND_BYTES (2 * READ_SIZE)
 
 /* The last bytes that a stream gave, in a ring. */
 struct window {
     char *bytes;
     size_t cap;
-    int64_t end; /* the offset after the newest */
+    int64_t start, end; /* the offsets of the first byte it was given, and after the newest */
 };
 
 struct download {
@@ -30,6 +30,11 @@ struct download_view {
     int64_t start;
 };
 
+static struct window window_new(size_t cap)
+{
+    return (struct window){.bytes = xmalloc(cap), .cap = cap};
+}
+
 static ssize_t window_fill(struct window *window, struct stream *from, struct err *err)
 {
     size_t at = (size_t)window->end % window->cap;
@@ -41,7 +46,7 @@ static ssize_t window_fill(struct window *window, struct stream *from, struct er
 
 static bool window_has_lost(const struct window *window, int64_t offset)
 {
-    return window->end - offset > (int64_t)window->cap;
+    return offset < window->start || window->end - offset > (int64_t)window->cap;
 }
 
 static ssize_t window_copy(const struct window *window, int64_t offset, char *to, size_t room)
@@ -64,7 +69,7 @@ static ssize_t read_view(struct stream *stream, char *to, size_t room, struct er
     if (!download->again || window_has_lost(&download->recent, offset)) {
         stream_free(download->again);
         download->again = source_open(download->address, offset, err);
-        download->recent.end = offset;
+        download->recent.start = download->recent.end = offset;
         if (!download->again)
             return -1;
     }
@@ -77,18 +82,13 @@ static ssize_t read_view(struct stream *stream, char *to, size_t room, struct er
     return window_copy(&download->recent, offset, to, room);
 }
 
-static struct stream *open_view(void *download, int64_t offset, struct err *err)
+struct stream *download_at(void *download, int64_t offset, struct err *err)
 {
     struct download_view *view = xmalloc(sizeof *view);
 
     (void)err;
     *view = (struct download_view){{.read = read_view}, download, offset};
     return &view->stream;
-}
-
-struct stream *download_at(struct download *download, int64_t offset, struct err *err)
-{
-    return open_view(download, offset, err);
 }
 
 static int find_log(struct download *download, struct stream *zip, struct err *err)
@@ -103,7 +103,7 @@ static int find_log(struct download *download, struct stream *zip, struct err *e
     struct listed_file file = {address, {.address = address, .size = download->tail.end}};
     file_list entries = {0};
     int rc =
-        got < 0 ? -1 : zip_list(&(struct zip_archive){&file, open_view, download}, &entries, err);
+        got < 0 ? -1 : zip_list(&(struct zip_archive){&file, download_at, download}, &entries, err);
 
     layout_group(&entries, &download->logs);
     free(address);
@@ -132,9 +132,8 @@ int download_open(const char *address, struct stream **whole, struct download **
     if (rc > 0) {
         *download = xcalloc(1, sizeof **download);
         (*download)->address = address;
-        (*download)->tail = (struct window){xmalloc(KEPT_BYTES), KEPT_BYTES, 0};
-        (*download)->recent =
-            (struct window){xmalloc(2 * REWIND_BYTES + READ_SIZE), 2 * REWIND_BYTES + READ_SIZE, 0};
+        (*download)->tail = window_new(KEPT_BYTES);
+        (*download)->recent = window_new(REWIND_BYTES);
         rc = find_log(*download, &zip->stream, err);
     }
     stream_free(&zip->stream);

@@ -18,8 +18,8 @@ int download_open(const char *address, struct stream **whole, struct download **
                   struct err *err);
 /* The log inside, which has at least one part. */
 const struct log *download_log(const struct download *download);
-/* The zip's bytes from `offset` on. Only one such stream may be open at a time. */
-struct stream *download_at(struct download *download, int64_t offset, struct err *err);
+/* A zip_archive's `open_at`. Only one such stream may be open at a time. */
+struct stream *download_at(void *download, int64_t offset, struct err *err);
 /* May be called with NULL. */
 void download_free(struct download *download);
 

@@ -251,6 +251,11 @@ static void walk_matched_file(struct walk *walk, const char *path)
     free(directory);
 }
 
+static bool is_litter_directory(const char *path)
+{
+    return !text_ends_with(path, "/") && path_is_litter(path_base_name(path));
+}
+
 static void search_matches(struct search *search, const glob_t *matches)
 {
     struct walk walk = walk_begin(search);
@@ -268,7 +273,7 @@ static void search_matches(struct search *search, const glob_t *matches)
         size_t before = search->logs.len;
 
         if (stat(*directory, &status) == 0 && visit(&walk, &status) &&
-            !text_equal(path_base_name(*directory), "rapids_4_spark_profile"))
+            !is_litter_directory(*directory))
             search_existing(search, *directory, &status);
         if (search->logs.len > before && !search->logs.items[before].problem)
             search->logs.items[before].named = false;
@@ -289,6 +294,27 @@ static void search_glob(struct search *search, const char *pattern)
     else
         fail(search, pattern, "cannot expand", "nothing matches it");
     globfree(&matches);
+}
+
+/* "ARCHIVE!/NAME", as the status table spells a log within a zip. */
+static void search_within_zip(struct search *search, const char *path)
+{
+    const char *name = strstr(path, ZIP_SEPARATOR);
+    char *archive = name ? xasprintf("%.*s", (int)(name - path), path) : NULL;
+    struct stat status;
+    size_t kept = 0;
+
+    if (archive && stat(archive, &status) == 0)
+        search_existing(search, archive, &status);
+    VEC_EACH (log, search->logs) {
+        log->named = true;
+        if (log->problem || text_ends_with(log->address, name))
+            search->logs.items[kept++] = *log;
+        else
+            log_release(log);
+    }
+    search->logs.len = kept;
+    free(archive);
 }
 
 char *local_path(const char *input)
@@ -318,7 +344,11 @@ void local_search(struct search *search, const char *path)
     } else if (name_has_wildcard(path) || path[0] == '~') {
         search_glob(search, path);
     } else {
-        fail(search, path, "cannot read", strerror(errno));
+        int cause = errno;
+
+        search_within_zip(search, path);
+        if (!search->logs.len)
+            fail(search, path, "cannot read", strerror(cause));
     }
     if (!search->logs.len)
         fail(search, path, "no event log in",

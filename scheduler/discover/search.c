@@ -58,12 +58,13 @@ void search_group(struct search *search)
     layout_group(&search->files, &search->logs);
 }
 
-static bool is_nested(const char *address, const char *directory)
+static bool is_nested(const struct log *log, const char *directory)
 {
-    if (!text_starts_with(address, directory))
-        return false;
+    /* A link to a directory led elsewhere: that directory counts, but not each file in it. */
+    if (!text_starts_with(log->address, directory))
+        return log->parts.len == 1 && text_ends_with(log->address, log->parts.items[0].address);
 
-    const char *rest = address + strlen(directory);
+    const char *rest = log->address + strlen(directory);
     const char *slash = *rest ? strchr(rest + 1, '/') : NULL;
 
     return slash && !text_starts_with(slash - 1, ZIP_SEPARATOR);
@@ -78,7 +79,7 @@ void search_group_directory(struct search *search, const char *name)
     for (size_t i = kept; i < search->logs.len; i++) {
         struct log *log = &search->logs.items[i];
 
-        if (!search->how->recursive && is_nested(log->address, directory))
+        if (!search->how->recursive && is_nested(log, directory))
             log_release(log);
         else
             search->logs.items[kept++] = *log;

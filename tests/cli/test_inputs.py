@@ -1,5 +1,6 @@
 """Local logs in the forms and places that people have them."""
 
+import ctypes
 import gzip
 import lzma
 import os
@@ -146,12 +147,18 @@ def test_a_search_passes_over_what_is_no_log(tmp_path):
         }
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read everything")
+def obey_permissions():
+    """Root reads everything unless it gives up these rights; for others this does nothing."""
+    drop_capability, override_permissions, read_everything = 24, 1, 2
+    for capability in (override_permissions, read_everything):
+        ctypes.CDLL(None).prctl(drop_capability, capability, 0, 0, 0)
+
+
 def test_unreadable_files_and_directories_are_failures(tmp_path):
     root = write_files(tmp_path / "in", {"good": LOG, "file": LOG, "directory/log": LOG})
     (root / "file").chmod(0)
     (root / "directory").chmod(0)
-    done = run(tmp_path / "out", root, expect=3)
+    done = run(tmp_path / "out", root, expect=3, preexec_fn=obey_permissions)
     (root / "directory").chmod(0o700)
     assert sorted(statuses(done).values()) == ["FAILURE", "FAILURE", "SUCCESS"]
 
@@ -166,7 +173,9 @@ def test_a_log_has_one_address_however_it_is_typed(tmp_path):
 def test_without_recursion_a_child_may_still_be_a_rolling_log(tmp_path):
     files = ROLLED | {"top": small_log("app-2"), "deep/log": small_log("app-3")}
     files["a.zip"] = zipped({"inner/log": small_log("app-4")})
-    done = profile(tmp_path, files, "--no-recursion", ".")
+    elsewhere = write_files(tmp_path / "elsewhere", {"log": small_log("app-5")})
+    (write_files(tmp_path / "in", files) / "link").symlink_to(elsewhere)
+    done = profile(tmp_path, {}, "--no-recursion", ".")
     assert {row["App ID"] for row in done.table("profiling_status")} == {"app-1", "app-2", "app-4"}
 
 
@@ -176,7 +185,8 @@ def test_an_input_that_holds_nothing_is_a_failure(tmp_path, typed, cause):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+    ("encoding", "newline"),
+    [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-le", "\n")],
 )
 def test_lists_as_editors_save_them(tmp_path, encoding, newline):
     lines = ["é one", "", "# a comment", '  "beside"  ', "lists/all.txt", "log.txt"]
@@ -208,6 +218,7 @@ def test_a_zip_entry_s_name_is_only_a_name(tmp_path):
     archive = f"file:{tmp_path}/in/a.zip!/"
     assert statuses(done) == {archive + "../x": "SUCCESS", archive + "notes": "SKIPPED"}
     assert not list(tmp_path.rglob("x"))
+    assert statuses(run(tmp_path / "again", archive + "../x")) == {archive + "../x": "SUCCESS"}
 
 
 def test_damaged_zips_end_in_a_status_each(tmp_path):

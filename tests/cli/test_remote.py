@@ -250,11 +250,13 @@ def test_a_broken_download_is_made_anew(profile, clean):
         assert tables(profile(f"http://{server.host}/proxy")) == clean
 
 
-@pytest.mark.parametrize("padding_mib", [0, 23])
+@pytest.mark.parametrize("padding_mib", [0, 33])
 def test_a_download_s_rolling_parts_come_in_any_order(profile, clean, padding_mib):
     parts = split_lines(LOG, 4)
     padding = (b" " * (2**20 - 1) + b"\n") * padding_mib
-    entries = {f"eventlog_v2_a/events_{n + 1}_a": parts[n] + padding for n in (1, 0, 3, 2)}
+    entries = {
+        f"eventlog_v2_a/events_{n + 1}_a": parts[n] + padding * (n > 1) for n in (1, 0, 3, 2)
+    }
     archive = zipped({"eventlog_v2_a/": b""} | entries, method=zipfile.ZIP_STORED, streamed=True)
     with serve(history_server(lambda: Reply(archive))) as server:
         assert tables(profile(f"http://{server.host}/proxy/")) == clean

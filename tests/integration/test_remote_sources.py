@@ -24,7 +24,7 @@ from support.program import LOGS, ROOT, read_tree, run
 
 HDFS = Path(__file__).parent / "hdfs"
 LOOPBACK = "127.0.0.1"
-START_SECONDS = 300
+START_SECONDS = 180
 MANY = 1100  # more than one page of S3's and of HDFS's listings
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -151,11 +151,18 @@ def test_webhdfs(logs, local, tmp_path):
         check_store(f"webhdfs://{LOOPBACK}:{port}/logs", local, tmp_path)
 
 
+def attempt(number):
+    """Made from a real log, since Spark itself must be able to read it."""
+    text = subprocess.check_output(["zstd", "-dc", LOGS / "codecs/local-1798197969132.zstd"])
+    ids = b'"App ID":"app-1","App Attempt ID":"%d"' % number
+    return text.replace(b'"App ID":"local-1798197969132"', ids)
+
+
 def test_history_server(tmp_path):
     logs = tmp_path / "logs"
     for name in ("codecs", "killed", "rolling"):
         shutil.copytree(LOGS / name, logs, dirs_exist_ok=True)
-    write_files(logs, {f"app-1_{n}": small_log(attempt=n, tasks=n) for n in (1, 2)})
+    write_files(logs, {f"app-1_{number}": attempt(number) for number in (1, 2)})
     local = tables(run(tmp_path / "local", logs))
 
     spark = conda_tool("spark")

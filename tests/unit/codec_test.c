@@ -207,7 +207,7 @@ static const struct {
     struct str stored;
     const char *text;
 } texts[] = {
-    {BYTES("{\0\"\0\xE9\0\x3D\xD8\x00\xDE"), "{\"é😀"},
+    {BYTES("{\0\"\0:\0\xE9\0\x3D\xD8\x00\xDE"), "{\":é😀"},
     {BYTES("\xFE\xFF\0a\xD8\x3D\0b"), "\uFEFFa\uFFFDb"},
     {BYTES("\xFF\xFE\0\0a\0\0\0"), "\uFEFFa"},
     /* A gzip member with every optional field of the header, then padding. */

@@ -19,6 +19,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- Maven would otherwise pick one that is too old for Hadoop's jackson-databind. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.12.7</version>
+    </dependency>
+    <dependency>
       <groupId>junit</groupId>
       <artifactId>junit</artifactId>
       <version>4.13.2</version>
