@@ -12,6 +12,7 @@
 /* Shorter numbers tell jobs apart (q72, step3); longer ones count runs or hold a date. */
 #define RUN_NUMBER_DIGITS 4
 #define RANDOM_ID_DIGITS 7
+#define RANDOM_ID_MAX_DIGITS 128
 #define UUID_LEN 36
 
 static bool is_digit(char c)
@@ -72,7 +73,8 @@ static const char *skip_uuid(const char *at, const char *end)
 /* The end of the UUID, commit id or the like that starts a word at `at`, or NULL. */
 static const char *skip_random_id(const char *at, const char *end)
 {
-    const char *after = skip_while(at, end, is_hex_digit), *uuid_end;
+    const char *after = skip_while(at, at + MIN(end - at, RANDOM_ID_MAX_DIGITS), is_hex_digit);
+    const char *uuid_end;
 
     if (after - at < RANDOM_ID_DIGITS || (after < end && is_letter(*after)))
         return NULL;
@@ -173,10 +175,11 @@ void name_add_masked(struct buf *out, struct str name, enum name_mask mask)
     for (const char *at = name.at, *after; at < end; at = after) {
         bool masked = false;
 
+        after = skip_random_id(at, end);
         if (!is_digit(*at) && !is_letter(*at)) {
             after = at + 1;
             counts_runs = *at == '#' || (counts_runs && (is_separator(*at) || *at == '='));
-        } else if ((after = skip_random_id(at, end))) {
+        } else if (after) {
             masked = mask != MASK_STAMPS || after - at == UUID_LEN;
         } else if (is_digit(*at)) {
             after = skip_number(at, end, &masked);
@@ -289,7 +292,8 @@ uint64_t description_shape(const char *description)
         bool has_digits = false;
 
         if (!is_word_byte(*at)) {
-            if (*at++ == ' ' && is_arithmetic(*at) && (at[1] == ' ' || at[1] == '='))
+            at++;
+            if (*start == ' ' && is_arithmetic(*at) && (at[1] == ' ' || at[1] == '='))
                 shape = hash_combine(shape, (uint64_t)*at);
             continue;
         }

@@ -8,8 +8,6 @@
 #include "core/table/writer.h"
 
 #define DIFF_DIRECTORY "diff"
-#define DEFAULT_NOISE_PERCENT 20
-#define DEFAULT_NOISE_MS 2000
 
 struct diff_options {
     /* A difference counts only if it is beyond both. */
@@ -21,7 +19,8 @@ struct diff_options {
 
 /* Compares two settled lists or, with a NULL `base`, each job's latest run in `current` with the
  * one before. Publishes diff/ in `profile_directory`, prints the ranked summary to `terminal`
- * unless that is NULL, and tells whether anything is slower by more than `regression_percent`. */
+ * unless that is NULL, and tells whether anything is slower by more than `regression_percent` or,
+ * given that, newly fails. */
 int diff_write(const struct folder_list *base, const struct folder_list *current,
                const char *profile_directory, const struct diff_options *options, FILE *terminal,
                bool *regressed, struct err *err);

@@ -1,8 +1,12 @@
 """Why a run got slower: each cause on logs of real Spark, and the look-alikes on built ones."""
 
+import random
+import re
+
 import pytest
+
 from support.eventlog import EventLog, metric, node, task
-from support.program import ROOT, run
+from support.program import LOGS, ROOT, run
 
 MIB = 1 << 20
 # cause: a part of its evidence, and the settings that differ
@@ -182,3 +186,33 @@ def test_the_noise_floor_and_the_gate(tmp_path, new_ms, options, verdict, code):
     runs = one_query([task(100_000)]), one_query([task(new_ms)])
     result = diff_of(tmp_path, *runs, options=options, expect=code)
     assert result.row("diff/sql_deltas")["verdict"] == verdict
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_absurd_figures_in_a_folder_still_get_verdicts(tmp_path, seed):
+    chance = random.Random(seed)
+    extremes = ["", "0", "-1", "1", str(2**63 - 1), str(1 - 2**63)]
+    for path in run(tmp_path, LOGS / "night-1", LOGS / "night-2").root.glob("*/*.csv"):
+        if path.stem in ("queries", "stages", "operators"):
+            text = re.sub(
+                r"(?m)(?:^|(?<=,))\d+(?=,)",
+                lambda cell: chance.choice(extremes) if chance.random() < 0.2 else cell[0],
+                path.read_text(),
+            )
+            path.write_text(text)
+    rows = run(tmp_path, tmp_path, command="diff").table("diff/stage_deltas")
+    assert rows
+    for row in rows:
+        assert bool(row["cause"]) == (row["verdict"] in ("slower", "faster"))
+
+
+def test_a_log_that_stops_early_is_called_unfinished(tmp_path):
+    whole, cut = EventLog("app-0"), EventLog("app-1")
+    one_query([task(1000)], [task(20_000)])(whole)
+    one_query([task(1000)])(cut)
+    del cut.events[-2:]  # the ends of the job and of the query
+    logs = whole.write(tmp_path / "whole"), cut.write(tmp_path / "cut", end=False)
+    result = run(tmp_path / "out", *logs, command="diff")
+    for row in result.row("diff/sql_deltas"), result.row("diff/app_deltas"):
+        assert row["evidence"].startswith("The new run was still unfinished after 1 s")
+    assert "unfinished" in result.stdout

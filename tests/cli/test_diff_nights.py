@@ -1,6 +1,7 @@
 """diff on four real jobs that ran on two nights."""
 
 import pytest
+
 from support.program import LOGS, read_tree, run
 
 NIGHTS = LOGS / "night-1", LOGS / "night-2"

@@ -1,6 +1,7 @@
 """Which applications, queries, stages and settings diff holds against each other."""
 
 import pytest
+
 from support.eventlog import START, EventLog, metric, node, task
 from support.program import run
 
