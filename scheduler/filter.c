@@ -1,6 +1,5 @@
 #include "scheduler/filter.h"
 
-#include "core/base/file.h"
 #include "core/base/hash.h"
 
 static bool is_in_shard(struct shard shard, const struct log *log)
@@ -27,8 +26,8 @@ void filter_logs(const struct filters *filters, const log_list *logs, log_refs *
     VEC_EACH (log, *logs) {
         if (log->problem && is_in_shard(filters->shard, log))
             VEC_PUSH(*chosen, log);
-        if (!log->problem && (!filters->name_part ||
-                              text_contains(path_base_name(log->address), filters->name_part)))
+        if (!log->problem &&
+            (!filters->name_part || text_contains(log_name(log), filters->name_part)))
             VEC_PUSH(matching, log);
     }
     if (by_age.count && matching.len > 1)

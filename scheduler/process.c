@@ -75,7 +75,8 @@ int process_start(struct process *process, uv_loop_t *loop, char **argv, struct 
         [STDIN_FILENO] = {UV_INHERIT_FD, {.fd = STDIN_FILENO}},
         [STDOUT_FILENO] = {UV_IGNORE, {0}},
         [STDERR_FILENO] = {UV_INHERIT_FD, {.fd = STDERR_FILENO}},
-        [WIRE_FD] = {(uv_stdio_flags)(UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE),
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): they are bit flags */
+        [WIRE_FD] = {UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
                      {.stream = (uv_stream_t *)&process->channel}},
     };
     uv_process_options_t options = {.file = program_path(),
