@@ -160,3 +160,23 @@ def test_text_from_the_log_stays_text(tmp_path, text, shown):
 @pytest.mark.parametrize("text", ["", " ", "\r"])
 def test_blank_text_makes_valid_pictures(tmp_path, text):
     assert check_pictures(draw(tmp_path, hostile_log(text)).parent) == (1, 1)
+
+
+def scramble(value, chance):
+    """A copy in which some numbers are extreme, and some fields are gone."""
+    if isinstance(value, dict):
+        return {k: scramble(v, chance) for k, v in value.items() if chance.random() > 0.02}
+    if type(value) is int and chance.random() < 0.1:
+        return chance.choice([0, -1, 1, 2**31, 2**62, 2**63 - 1, 1 - 2**63])
+    return value
+
+
+def test_absurd_numbers_still_make_valid_pictures(tmp_path):
+    for seed in range(40):
+        chance, log = random.Random(seed), hostile_log("text", f"app-{seed}", executors=2)
+        log.job([task(100)] * 12, [task(0)] * 3)
+        log.events[3:] = [scramble(event, chance) for event in log.events[3:]]
+        log.write(tmp_path / f"logs/{seed}", end=seed % 2)
+    options = "--generate-timeline", "--generate-dot", "--html"
+    timelines, graphs = check_pictures(run(tmp_path / "out", *options, tmp_path / "logs").root)
+    assert timelines == 40 and graphs > 30

@@ -241,7 +241,8 @@ function showQueries() {
     empty: "The application ran no SQL query.",
   });
   widgets.set(queries, widget);
-  if (queries.total) widget.open(widget.sorted[0]);
+  const shown = widget.sorted.slice(0, widget.options.pageSize);
+  if (shown.length) widget.open(shown.find((query) => query.status === "failed") ?? shown[0]);
 }
 
 function showStages() {

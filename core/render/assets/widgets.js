@@ -20,11 +20,19 @@ export function byId(id) {
 export function loadTable(name) {
   const source = document.querySelector(`script[data-table="${name}"]`);
   const { columns, rows, total } = JSON.parse(source.textContent);
+  const keys = columns.map(([key]) => key);
+  // Copies of one blank row share its layout, which makes thousands of wide rows quick to build.
+  const blank = Object.fromEntries(keys.map((key) => [key, null]));
+  const toObject = (cells) => {
+    const row = { ...blank };
+    for (let i = 0; i < keys.length; i++) row[keys[i]] = cells[i];
+    return row;
+  };
   return {
     name,
     total,
     columns: new Map(columns.map(([key, unit, meaning]) => [key, { unit, meaning }])),
-    rows: rows.map((cells) => Object.fromEntries(columns.map(([key], i) => [key, cells[i]]))),
+    rows: rows.map(toObject),
   };
 }
 
