@@ -9,7 +9,7 @@ static void keep_row(struct facts *facts, const struct table_def *table, void *k
     char *cell = memcpy(kept, row, table->row_size);
 
     for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++])) {
-        const char **text = (const char **)(void *)cell;
+        const char **text = (const char **)cell;
 
         if (table->columns[i].type == COLUMN_TEXT)
             *text = intern(&facts->texts, str_of(*text));

@@ -61,8 +61,9 @@ static const char *skip_uuid(const char *at, const char *end)
     static const int groups[] = {8, 4, 4, 4, 12};
 
     for (size_t i = 0; i < ARRAY_LEN(groups); i++) {
-        if (i > 0 && (at == end || !is_separator(*at++)))
+        if (i > 0 && (at == end || !is_separator(*at)))
             return NULL;
+        at += i > 0;
         if (skip_while(at, end, is_hex_digit) - at != groups[i])
             return NULL;
         at += groups[i];

@@ -1,7 +1,7 @@
 #include "scheduler/merge/diff_summary.h"
 
 #include "core/base/human.h"
-#include "core/base/utf8.h"
+#include "scheduler/merge/excerpt.h"
 
 #define MAX_PARTS 3
 #define MAX_SETTINGS 5
@@ -37,23 +37,6 @@ static void podium_release(struct podium *podium)
     *podium = (struct podium){0};
 }
 
-/* Text from a log, on one line and without anything that a terminal would obey. */
-static void add_safely(struct buf *out, const char *text, size_t max_characters)
-{
-    struct str whole = str_trim(str_of(text_or(text, "")));
-    struct str shown = utf8_prefix(whole, max_characters);
-
-    for (size_t i = 0; i < shown.len; i++) {
-        unsigned char byte = (unsigned char)shown.at[i];
-        bool is_c1 = byte == 0xC2 && i + 1 < shown.len && (unsigned char)shown.at[i + 1] < 0xA0;
-
-        i += is_c1;
-        buf_add_char(out, (char)(is_c1 || byte < ' ' || byte == 0x7F ? ' ' : byte));
-    }
-    if (shown.len < whole.len)
-        buf_add_text(out, "...");
-}
-
 /* ": 12.3 s -> 28.7 s (+16.4 s, +133 %), skew", and the end of the line. */
 static void add_figures(struct buf *out, const struct judgement *judgement)
 {
@@ -74,7 +57,7 @@ static void add_figures(struct buf *out, const struct judgement *judgement)
 static void add_evidence(struct buf *out, const char *indent, const struct judgement *judgement)
 {
     buf_add_text(out, indent);
-    add_safely(out, judgement->cells.evidence, MAX_EVIDENCE_CHARACTERS);
+    excerpt_add_clipped(out, str_of(judgement->cells.evidence), MAX_EVIDENCE_CHARACTERS);
     buf_add_char(out, '\n');
 }
 
@@ -92,7 +75,7 @@ void diff_summary_add_part(struct diff_summary *summary, const char *what, const
     if (!is_worse(judgement))
         return;
     buf_printf(&text, INDENT "%s \"", what);
-    add_safely(&text, name, MAX_NAME_CHARACTERS);
+    excerpt_add_clipped(&text, str_of(text_or(name, "")), MAX_NAME_CHARACTERS);
     buf_add_char(&text, '"');
     add_figures(&text, judgement);
     add_evidence(&text, INDENT "  ", judgement);
@@ -112,9 +95,9 @@ static void add_value_change(struct buf *out, const struct config_change *change
             if (strchr(" ,:", base[i]))
                 skipped = i + 1;
     buf_add_text(out, skipped ? "..." : "");
-    add_safely(out, base + skipped, MAX_VALUE_CHARACTERS);
+    excerpt_add_clipped(out, str_of(base + skipped), MAX_VALUE_CHARACTERS);
     buf_add_text(out, skipped ? " -> ..." : " -> ");
-    add_safely(out, current + skipped, MAX_VALUE_CHARACTERS);
+    excerpt_add_clipped(out, str_of(current + skipped), MAX_VALUE_CHARACTERS);
 }
 
 static bool bears_on_speed(const char *name)
@@ -133,7 +116,7 @@ static bool bears_on_speed(const char *name)
 static void add_setting(struct buf *out, const struct config_change *change)
 {
     buf_add_text(out, INDENT "Setting ");
-    add_safely(out, change->name, MAX_NAME_CHARACTERS);
+    excerpt_add_clipped(out, str_of(change->name), MAX_NAME_CHARACTERS);
     buf_add_text(out, ": ");
     add_value_change(out, change);
     buf_add_char(out, '\n');
@@ -179,9 +162,11 @@ void diff_summary_add_app(struct diff_summary *summary, const struct app_delta *
     struct buf text = {0};
 
     summary->apps[judgement->verdict]++;
-    add_safely(&text, app->name, MAX_NAME_CHARACTERS);
+    if (judgement->verdict == VERDICT_ADDED || judgement->verdict == VERDICT_REMOVED)
+        return;
+    excerpt_add_clipped(&text, str_of(text_or(app->name, "")), MAX_NAME_CHARACTERS);
     buf_add_text(&text, " (");
-    add_safely(&text, app->new_app_id, MAX_NAME_CHARACTERS);
+    excerpt_add_clipped(&text, str_of(app->new_app_id), MAX_NAME_CHARACTERS);
     buf_add_char(&text, ')');
     add_figures(&text, judgement);
     if (is_worse(judgement) || summary->worse_parts.len > 0)

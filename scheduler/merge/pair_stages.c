@@ -64,12 +64,12 @@ static void add_votes(vote_list *votes, const struct query_parts parts[NSIDES],
     for (size_t b = 0; b < stages[SIDE_BASE].len; b++) {
         for (size_t c = 0; c < stages[SIDE_NEW].len; c++) {
             struct vote vote = {stages[SIDE_BASE].items[b], stages[SIDE_NEW].items[c], 1};
-
             /* An exchange runs in two stages, and the one that writes is not the one that reads. */
-            if (!is_exchange || (stages[SIDE_BASE].len == stages[SIDE_NEW].len && b == c))
-                VEC_PUSH(*votes, vote);
-            else if (stage_ends(&parts[SIDE_BASE].stages[vote.base]) ==
-                     stage_ends(&parts[SIDE_NEW].stages[vote.current]))
+            bool is_same_end = (stages[SIDE_BASE].len == stages[SIDE_NEW].len && b == c) ||
+                               stage_ends(&parts[SIDE_BASE].stages[vote.base]) ==
+                                   stage_ends(&parts[SIDE_NEW].stages[vote.current]);
+
+            if (!is_exchange || is_same_end)
                 VEC_PUSH(*votes, vote);
         }
     }
