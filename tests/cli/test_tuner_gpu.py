@@ -199,7 +199,7 @@ def test_driver_log_alone(tmp_path):
     path = tmp_path / "driver.log"
     path.write_text(
         "".join(
-            f"  !Expression <{name}> f(a) cannot run on GPU because of rounding; set {key} to true.\n"
+            f"  !Expression <{name}> f cannot run on GPU because it rounds; set {key} to true.\n"
             for name, key in [("ToDate", dates), ("FormatNumber", floats)]
         )
     )

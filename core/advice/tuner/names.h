@@ -7,7 +7,7 @@
 /* The largest count and size that the tuner takes from anywhere. With them its sums and products
  * fit 64 bits. */
 #define TUNER_MAX_COUNT INT64_C(2147483647)
-#define TUNER_MAX_SIZE_BYTES (GIB * GIB / KIB)
+#define TUNER_MAX_SIZE_BYTES (GIB * MIB)
 
 #define EXECUTOR_CORES "spark.executor.cores"
 #define EXECUTOR_INSTANCES "spark.executor.instances"
