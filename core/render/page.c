@@ -71,7 +71,7 @@ void page_add_row(struct page *page, const void *row)
         if (cell_is_absent(column, cell))
             buf_add_text(out, "null");
         else if (column->type == COLUMN_TEXT)
-            add_string(out, *(const char *const *)(const void *)cell);
+            add_string(out, *(const char *const *)cell);
         else
             cell_format(out, column, cell);
         cell += cell_size(column);
