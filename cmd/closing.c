@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/help.h"
-#include "core/advice/findings.h"
+#include "core/advice/findings/findings.h"
 #include "core/base/human.h"
 #include "core/table/reader.h"
 #include "scheduler/terminal.h"

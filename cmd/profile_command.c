@@ -3,7 +3,7 @@
 #include "cmd/run.h"
 #include "core/folder/driver_folder.h"
 #include "scheduler/interrupt.h"
-#include "scheduler/merge/combine.h"
+#include "scheduler/merge/combine/combine.h"
 
 #define COMPARE_NEEDS_TWO "--compare needs at least two applications"
 

@@ -1,13 +1,13 @@
 #include "cmd/run.h"
 
 #include "cmd/closing.h"
-#include "core/advice/tuner.h"
+#include "core/advice/tuner/tuner.h"
 #include "core/base/hash.h"
 #include "core/base/version.h"
 #include "core/views/platform.h"
 #include "scheduler/discover.h"
 #include "scheduler/interrupt.h"
-#include "scheduler/merge/combine.h"
+#include "scheduler/merge/combine/combine.h"
 #include "scheduler/merge/site.h"
 #include "scheduler/terminal.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/base/file.h"
 #include "core/views/options.h"
-#include "scheduler/merge/diff.h"
+#include "scheduler/merge/diff/diff.h"
 #include "scheduler/sweep.h"
 
 struct settings {

@@ -4,7 +4,7 @@
 #include "cmd/nearest.h"
 #include "core/folder/catalog.h"
 #include "core/views/driver_log.h"
-#include "scheduler/merge/combine.h"
+#include "scheduler/merge/combine/combine.h"
 #include "scheduler/terminal.h"
 
 struct located_table {

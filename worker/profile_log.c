@@ -1,8 +1,8 @@
 #include "worker/profile_log.h"
 
-#include "core/advice/findings.h"
+#include "core/advice/findings/findings.h"
 #include "core/base/version.h"
-#include "core/views/plan_text.h"
+#include "core/views/plans/plan_text.h"
 #include "worker/read_log.h"
 #include "worker/write_folder.h"
 

@@ -1,11 +1,11 @@
 #include "worker/write_folder.h"
 
-#include "core/advice/findings.h"
-#include "core/advice/tuner.h"
+#include "core/advice/findings/findings.h"
+#include "core/advice/tuner/tuner.h"
 #include "core/base/file.h"
 #include "core/folder/catalog.h"
 #include "core/render/render.h"
-#include "core/views/plan_text.h"
+#include "core/views/plans/plan_text.h"
 #include "core/views/platform.h"
 
 #define REPORT_FILE "profile.log"

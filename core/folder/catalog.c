@@ -1,9 +1,9 @@
 #include "core/folder/catalog.h"
 
-#include "core/advice/findings.h"
-#include "core/views/fact_views.h"
+#include "core/advice/findings/findings.h"
+#include "core/views/facts/views.h"
 #include "core/views/oom_signals.h"
-#include "core/views/plan_views.h"
+#include "core/views/plans/plan_views.h"
 #include "core/views/views.h"
 
 static bool with_diagnostics(const struct profile_options *options)

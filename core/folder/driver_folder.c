@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/advice/tuner.h"
+#include "core/advice/tuner/tuner.h"
 #include "core/base/file.h"
 
 static int write_table(const struct driver_log *log, const char *folder, struct table_style style,

@@ -1,5 +1,5 @@
 /* An application's index.html. A table that is too long for a page keeps its weightiest rows. */
-#include "core/advice/findings.h"
+#include "core/advice/findings/findings.h"
 #include "core/base/utf8.h"
 #include "core/render/assets.h"
 #include "core/render/operators.h"

@@ -3,7 +3,7 @@
 #define CORE_VIEWS_PROFILE_H
 
 #include "core/model/app.h"
-#include "core/views/facts.h"
+#include "core/views/facts/facts.h"
 #include "core/views/options.h"
 
 struct profile {

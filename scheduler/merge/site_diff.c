@@ -5,8 +5,8 @@
 #include "core/render/page.h"
 #include "core/render/shortlist.h"
 #include "core/table/reader.h"
-#include "scheduler/merge/diff.h"
-#include "scheduler/merge/diff_tables.h"
+#include "scheduler/merge/diff/diff.h"
+#include "scheduler/merge/diff/tables.h"
 #include "scheduler/merge/site.h"
 
 #define MAX_DETAIL_ROWS 4000

@@ -1,5 +1,5 @@
 /* index.html: the applications of an output, their costliest findings, and the logs that failed. */
-#include "core/advice/findings.h"
+#include "core/advice/findings/findings.h"
 #include "core/base/file.h"
 #include "core/render/assets.h"
 #include "core/render/page.h"

@@ -1,5 +1,5 @@
 #include "core/base/file.h"
-#include "scheduler/merge/pivot.h"
+#include "scheduler/merge/combine/pivot.h"
 #include "tests/unit/unit.h"
 
 #define NROWS 12

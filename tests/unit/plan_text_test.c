@@ -1,8 +1,8 @@
 #include "core/base/redact.h"
 #include "core/base/redact_options.h"
+#include "core/views/plans/scan_text.h"
+#include "core/views/plans/write_text.h"
 #include "core/views/platform.h"
-#include "core/views/scan_text.h"
-#include "core/views/write_text.h"
 #include "tests/unit/unit.h"
 
 static const struct {

@@ -1,5 +1,5 @@
-#include "scheduler/merge/fleet.h"
-#include "scheduler/merge/ranking.h"
+#include "scheduler/merge/combine/fleet.h"
+#include "scheduler/merge/combine/ranking.h"
 #include "tests/unit/unit.h"
 
 #define HOUR_MS INT64_C(3600000)

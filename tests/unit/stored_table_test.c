@@ -1,6 +1,6 @@
 #include "core/base/outfile.h"
 #include "core/table/csv.h"
-#include "scheduler/merge/stored_table.h"
+#include "scheduler/merge/combine/stored_table.h"
 #include "tests/unit/unit.h"
 
 #define SAMPLE_COLUMNS(X) \

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "core/advice/tuner.h"
 #include "core/advice/tuner/sheet.h"
+#include "core/advice/tuner/tuner.h"
 #include "core/base/file.h"
 #include "core/model/settings.h"
 #include "tests/unit/unit.h"

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "core/advice/detect.h"
-#include "core/advice/findings.h"
+#include "core/advice/findings/findings.h"
 #include "core/model/settings.h"
 
 #define MEMORY_STEP_BYTES (256 * MIB)

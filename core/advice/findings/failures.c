@@ -1,0 +1,316 @@
+/* The search for oom, retries and executor_loss. Only stages with failed tasks are unpacked. */
+#include "core/advice/findings/failures.h"
+
+#include <math.h>
+
+#include "core/views/facts/parts.h"
+
+/* A stage attempt's failed tasks of one class. */
+struct failure_tally {
+    int64_t tasks;
+    double time_ms;
+    const char *first_message;
+};
+
+/* The tasks that died with an executor. */
+struct casualties {
+    int64_t tasks;
+    double time_ms;
+    const struct stage_fact *stage;
+};
+
+struct failure_search {
+    struct inquiry *inquiry;
+    const struct job *fatal_job;    /* the one that the application failed with, or NULL */
+    struct casualties *of_executor; /* by its index */
+    double redone_ms;               /* failed fetches, and outputs that were made again */
+    struct id_map known_messages;   /* by address: &is_oom or &is_not_oom */
+    bool tasks_ran_out_of_memory;
+};
+
+/* The last job to fail by itself, unless the application went on to start one that succeeded. */
+static const struct job *find_fatal_job(const struct inquiry *inquiry)
+{
+    int64_t went_on_ms = NO_VALUE;
+
+    if (text_equal(inquiry->facts->app.outcome, FACT_SUCCEEDED))
+        return NULL;
+    VEC_EACH (job, inquiry->app->jobs)
+        if (text_equal((*job)->result, "JobSucceeded"))
+            went_on_ms = MAX(went_on_ms, (*job)->start_ms);
+    for (size_t i = inquiry->app->jobs.len; i-- > 0;) {
+        const struct job *job = inquiry->app->jobs.items[i];
+
+        if (text_equal(job->result, "JobFailed") && !job_was_cancelled(job))
+            return job->end_ms == NO_VALUE || job->end_ms > went_on_ms ? job : NULL;
+    }
+    return NULL;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static enum harm harm_of(const struct failure_search *search, const struct stage_attempt *attempt)
+{
+    const struct job *job = attempt->stage->job, *fatal = search->fatal_job;
+
+    if (attempt->next || !attempt->failure_reason)
+        return HARM_NONE;
+    if (fatal && fatal->nstages &&
+        bsearch(&attempt->stage->id, fatal->stage_ids, fatal->nstages, sizeof(int64_t),
+                compare_ids))
+        return HARM_FAILED_APP;
+    if (job && text_equal(job->result, "JobFailed"))
+        return job_was_cancelled(job) ? HARM_NONE : HARM_FAILED_JOB;
+    return text_starts_with(attempt->failure_reason, "Job aborted") ? HARM_FAILED_JOB : HARM_NONE;
+}
+
+static enum failure_class classify(struct failure_search *search,
+                                   const struct task_failure *failure)
+{
+    static char is_oom, is_not_oom;
+    char *known = id_map_get(&search->known_messages, (intptr_t)failure->message);
+
+    if (!known) {
+        known = shortage_in(failure->message) == SHORT_OF_NOTHING ? &is_not_oom : &is_oom;
+        id_map_put(&search->known_messages, (intptr_t)failure->message, known);
+    }
+    if (known == &is_oom)
+        return FAILED_OOM;
+    if (text_equal(failure->kind, "ExecutorLostFailure"))
+        return FAILED_EXECUTOR;
+    return text_equal(failure->kind, "FetchFailed") ? FAILED_FETCH : FAILED_EXCEPTION;
+}
+
+static void tally_failures(struct failure_search *search, const struct stage_attempt *attempt,
+                           const struct stage_fact *stage, struct failure_tally *tallies)
+{
+    struct task_reader tasks = task_reader_of(search->inquiry->app, attempt);
+    int64_t left = attempt->totals.failed;
+
+    for (struct task task; left > 0 && task_reader_next(&tasks, &task);) {
+        if (task.status != TASK_FAILED || !task.failure)
+            continue;
+
+        struct failure_tally *tally = &tallies[classify(search, task.failure)];
+        double time_ms = amount(task.metrics[TASK_DURATION_MS]);
+
+        left--;
+        tally->tasks++;
+        tally->time_ms += time_ms;
+        tally->first_message = text_or(tally->first_message, task.failure->message);
+        if (text_equal(task.failure->kind, "ExecutorLostFailure")) {
+            struct casualties *lost = &search->of_executor[task.executor->index];
+
+            *lost = (struct casualties){lost->tasks + 1, lost->time_ms + time_ms, stage};
+        }
+    }
+}
+
+/* A job that fails loses its query's work, and a failed application has to run again. */
+static void set_harm(const struct inquiry *inquiry, struct suspect *suspect, enum harm harm)
+{
+    const struct app_fact *app = &inquiry->facts->app;
+    const struct query_fact *query = facts_find_query(inquiry->facts, suspect->sql_id);
+    double wall_ms = 0, task_ms = 0;
+
+    suspect->harm = harm;
+    if (harm == HARM_NONE)
+        return;
+    if (harm == HARM_FAILED_APP && text_equal(app->outcome, FACT_FAILED) && !app->interactive) {
+        wall_ms = amount(app->duration_ms);
+        task_ms = amount(app->task_time_ms);
+    } else if (query) {
+        wall_ms = amount(query->duration_ms);
+        task_ms = amount(query->task_time_ms);
+    } else if (suspect->stage) {
+        wall_ms = amount(suspect->stage->duration_ms);
+        task_ms = amount(suspect->stage->task_time_ms);
+    }
+    suspect->wall_ms = number_round(fmax(amount(suspect->wall_ms), wall_ms));
+    suspect->core_ms = MAX(suspect->core_ms, number_round(task_ms * amount(inquiry->task_cores)));
+}
+
+static struct suspect *suspect_oom(struct inquiry *inquiry, const struct stage_fact *stage,
+                                   struct symptom cost, const char *message)
+{
+    struct suspect *suspect = suspect_add(inquiry, &oom_rule, stage, cost);
+
+    suspect->subject = message;
+    suspect->figures[OOM_SHORTAGE] = shortage_in(message);
+    return suspect;
+}
+
+static void search_attempt(struct failure_search *search, const struct stage_attempt *attempt,
+                           const struct stage_fact *stage)
+{
+    struct inquiry *inquiry = search->inquiry;
+    struct failure_tally tallies[FAILURE_CLASSES] = {0}, *oom = &tallies[FAILED_OOM];
+    enum harm harm = stage->failed_tasks > 0 ? harm_of(search, attempt) : HARM_NONE;
+    enum failure_class commonest = FAILED_FETCH;
+    struct stage_fact without_oom = *stage;
+
+    tally_failures(search, attempt, stage, tallies);
+    for (int class = FAILED_EXECUTOR; class >= FAILED_EXCEPTION; class --)
+        if (tallies[class].tasks && tallies[class].tasks >= tallies[commonest].tasks)
+            commonest = (enum failure_class) class;
+    search->redone_ms +=
+        fmax(amount(stage->wasted_time_ms) - oom->time_ms - tallies[FAILED_EXCEPTION].time_ms -
+                 tallies[FAILED_EXECUTOR].time_ms,
+             0);
+    if (oom->tasks) {
+        bool is_cause = oom->tasks >= tallies[commonest].tasks ||
+                        shortage_in(attempt->failure_reason) != SHORT_OF_NOTHING;
+        struct suspect *suspect =
+            suspect_oom(inquiry, stage, share_of_stage(stage, oom->time_ms), oom->first_message);
+
+        suspect->figures[OOM_TASKS] = oom->tasks;
+        set_harm(inquiry, suspect, is_cause ? harm : HARM_NONE);
+        harm = is_cause ? HARM_NONE : harm;
+        search->tasks_ran_out_of_memory = true;
+        without_oom.failed_tasks -= oom->tasks;
+        without_oom.wasted_time_ms = number_round(amount(stage->wasted_time_ms) - oom->time_ms);
+    }
+
+    struct symptom retries = detect_retries(&without_oom);
+
+    if (retries.found || harm != HARM_NONE) {
+        struct suspect *suspect = suspect_add(inquiry, &retries_rule, stage, retries);
+
+        suspect->subject = tallies[commonest].first_message;
+        suspect->figures[RETRY_CLASS] = commonest;
+        suspect->figures[RETRY_TASKS] = tallies[commonest].tasks;
+        set_harm(inquiry, suspect, harm);
+    }
+}
+
+static bool was_let_go(const char *reason)
+{
+    static const char *const planned[] = {
+        "killed by driver",
+        "explicit termination request",
+        "idle",
+        "decommission",
+        "Decommission",
+        "autoscal",
+        "cluster termination",
+        "kill request",
+        "exited with code 0",
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(planned); i++)
+        if (text_contains(reason, planned[i]))
+            return true;
+    return false;
+}
+
+static bool was_lost(const struct failure_search *search, const struct executor *executor,
+                     int64_t work_end_ms)
+{
+    if (search->of_executor[executor->index].tasks)
+        return true;
+    return executor->removed_ms != NO_VALUE && executor->removed_ms < work_end_ms &&
+           !was_let_go(executor->removed_reason);
+}
+
+/* What goes when the work is done is part of shutting down. */
+static int64_t work_end_ms(const struct app *app)
+{
+    int64_t end_ms = NO_VALUE;
+
+    VEC_EACH (job, app->jobs)
+        end_ms = MAX(end_ms, value_or((*job)->end_ms, INT64_MAX));
+    return end_ms;
+}
+
+/* A cluster manager ends an application that loses too many executors, and no job fails first. */
+static bool ended_application(const struct failure_search *search, const struct executor *last_lost)
+{
+    const struct app *app = search->inquiry->app;
+
+    return text_equal(search->inquiry->facts->app.outcome, FACT_FAILED) && !search->fatal_job &&
+           app->jobs.len && job_was_cancelled(app->jobs.items[app->jobs.len - 1]) &&
+           last_lost->removed_ms >= app->jobs.items[app->jobs.len - 1]->start_ms;
+}
+
+static void search_executors(struct failure_search *search)
+{
+    struct inquiry *inquiry = search->inquiry;
+    int64_t end_ms = work_end_ms(inquiry->app);
+    double slots = fmax(amount(inquiry->facts->app.peak_cores) / amount(inquiry->task_cores), 1);
+    double losses = 0;
+    const struct executor *last = NULL;
+
+    VEC_EACH (entry, inquiry->app->executors) {
+        if (!was_lost(search, *entry, end_ms))
+            continue;
+        losses++;
+        if (!last || (*entry)->removed_ms > last->removed_ms)
+            last = *entry;
+    }
+    VEC_EACH (entry, inquiry->app->executors) {
+        if (!was_lost(search, *entry, end_ms))
+            continue;
+
+        const struct executor *executor = *entry;
+        const struct casualties *lost = &search->of_executor[executor->index];
+        double slot_ms = lost->time_ms + search->redone_ms / losses;
+        struct symptom cost = {true, number_round(slot_ms / slots), number_round(slot_ms)};
+        struct suspect *suspect = suspect_add(inquiry, &loss_rule, lost->stage, cost);
+
+        suspect->executor = executor;
+        suspect->figures[LOSS_TASKS] = lost->tasks;
+        if (!search->tasks_ran_out_of_memory &&
+            shortage_in(executor->removed_reason) != SHORT_OF_NOTHING) {
+            suspect = suspect_oom(inquiry, NULL, cost, executor->removed_reason);
+            suspect->executor = executor;
+        }
+        if (executor == last && ended_application(search, executor))
+            set_harm(inquiry, suspect, HARM_FAILED_APP);
+    }
+}
+
+/* A query that ran out of memory without a failed task did so in the driver. */
+static void search_driver(struct inquiry *inquiry)
+{
+    const struct facts *facts = inquiry->facts;
+
+    for (size_t i = 0; i < facts->queries.len; i++) {
+        const struct query_fact *query = &facts->queries.items[i];
+        const char *error = query->error ? inquiry->app->queries.items[i]->error : NULL;
+
+        if (shortage_in(error) == SHORT_OF_NOTHING)
+            error = query->error;
+        if (query->failed_tasks > 0 || shortage_in(error) == SHORT_OF_NOTHING)
+            continue;
+
+        struct suspect *suspect = suspect_oom(inquiry, NULL, (struct symptom){0}, error);
+        bool is_last =
+            i + 1 == facts->queries.len && !text_equal(facts->app.outcome, FACT_SUCCEEDED);
+
+        suspect->sql_id = query->id;
+        suspect->figures[OOM_SHORTAGE] = SHORT_OF_DRIVER_MEMORY;
+        set_harm(inquiry, suspect, is_last ? HARM_FAILED_APP : HARM_FAILED_JOB);
+    }
+}
+
+void search_failures(struct inquiry *inquiry)
+{
+    const struct stage_fact *fact = inquiry->facts->stages.items;
+    struct failure_search search = {
+        .inquiry = inquiry,
+        .fatal_job = find_fatal_job(inquiry),
+        .of_executor = xcalloc(inquiry->app->executors.len + 1, sizeof(struct casualties)),
+    };
+
+    VEC_EACH (stage, inquiry->app->stages)
+        for (const struct stage_attempt *at = (*stage)->attempts; at; at = at->next, fact++)
+            if (fact->failed_tasks > 0 || fact->repeated_tasks > 0)
+                search_attempt(&search, at, fact);
+    search_executors(&search);
+    search_driver(inquiry);
+    id_map_release(&search.known_messages);
+    free(search.of_executor);
+}

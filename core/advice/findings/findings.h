@@ -1,0 +1,54 @@
+/* findings.csv: what is worth fixing in one application. */
+#ifndef CORE_ADVICE_FINDINGS_FINDINGS_H
+#define CORE_ADVICE_FINDINGS_FINDINGS_H
+
+#include "core/views/profile.h"
+
+/* clang-format off */
+#define FINDING_COLUMNS(X) \
+    X(TEXT, kind, "finding", "text", "The kind of problem") \
+    X(TEXT, severity, "severity", "text", "critical (it made work fail), high, medium or low") \
+    X(INT, sql_id, "sqlID", "id", "The query that it is in") \
+    X(INT, stage_id, "stageId", "id", "The stage that it is in") \
+    X(INT, wall_cost_ms, "wallCostMs", "ms", "Estimate of the elapsed time at stake") \
+    X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake") \
+    X(TEXT, evidence, "evidence", "text", "What was seen, with the numbers") \
+    X(TEXT, advice, "advice", "text", "The setting or change to try") \
+    X(TEXT, executor_id, "executorId", "id", "The executor that it is about") \
+    X(TEXT, host, "host", "text", "The host that it is about")
+/* clang-format on */
+
+TABLE_ROW(finding, FINDING_COLUMNS);
+
+/* Which memory ran out. */
+enum shortage {
+    SHORT_OF_NOTHING,
+    SHORT_OF_HEAP,     /* that of the tasks, which in local mode is the driver's */
+    SHORT_OF_OVERHEAD, /* memory outside the heap: the container was killed, say */
+    SHORT_OF_DRIVER_MEMORY,
+    SHORT_OF_GPU_MEMORY,
+};
+
+/* Zeroed means empty. A kind has a few rows at most; its first also holds the costs of the cases
+ * that got none. facts_find_stage() leads from a row to the figures behind it. */
+struct findings {
+    VEC(struct finding) all; /* what made the application fail first, then the costliest */
+    int64_t wall_cost_ms, core_cost_ms; /* of them all, with overlapping costs counted once */
+    enum shortage shortage;             /* of the first oom finding */
+    int64_t enough_heap_bytes;          /* what oversized_memory advises; 0 without it */
+    struct arena texts;
+};
+
+/* Writes profile->findings. */
+extern const struct view findings_view;
+extern const struct table_def findings_table;
+
+/* Reads everything in `profile` but its findings. */
+void findings_detect(struct findings *findings, const struct profile *profile);
+/* Copies the top finding and the costs into the application's own facts. */
+void findings_summarise(const struct findings *findings, struct app_fact *app);
+/* The opening lines of profile.log. */
+void findings_describe(const struct findings *findings, struct buf *report);
+void findings_release(struct findings *findings);
+
+#endif

@@ -1,0 +1,98 @@
+/* The rules behind findings.csv. Searching is cheap and names suspects; only the few suspects that
+ * get a row are put into words. */
+#ifndef CORE_ADVICE_FINDINGS_RULES_H
+#define CORE_ADVICE_FINDINGS_RULES_H
+
+#include <inttypes.h>
+
+#include "core/advice/detect.h"
+#include "core/advice/findings/findings.h"
+#include "core/advice/thresholds.h"
+#include "core/base/human.h"
+
+enum harm { HARM_NONE, HARM_FAILED_JOB, HARM_FAILED_APP };
+
+/* How a kind's costs enter the application's total. */
+enum cost_class {
+    COST_OF_WORK,     /* may be the same time as another such cost */
+    COST_OF_IDLENESS, /* time that no other finding counts */
+};
+
+struct inquiry;
+struct suspect;
+
+struct wording {
+    struct buf evidence, advice;
+};
+
+struct rule {
+    const char *kind;
+    void (*explain)(const struct inquiry *inquiry, const struct suspect *suspect,
+                    struct wording *out);
+    enum cost_class cost_class;
+    bool at_any_cost; /* worth a row however small its share of the application */
+};
+
+struct suspect {
+    const struct rule *rule;
+    enum harm harm;
+    int64_t wall_ms, core_ms;
+    int64_t sql_id;
+    const struct stage_fact *stage;  /* or NULL */
+    const struct executor *executor; /* or NULL */
+    const char *host;                /* or NULL */
+    const void *subject;             /* these two are the rule's own */
+    int64_t figures[3];
+    size_t number; /* in order of discovery, which breaks ties */
+};
+
+struct inquiry {
+    const struct app *app;
+    const struct facts *facts;
+    int64_t task_cores;
+    VEC(struct suspect) suspects;
+};
+
+/* The result is valid until the next call. `stage` may be NULL. */
+struct suspect *suspect_add(struct inquiry *inquiry, const struct rule *rule,
+                            const struct stage_fact *stage, struct symptom cost);
+
+/* In the order in which they must run: the later ones look at the earlier ones' suspects. */
+void search_failures(struct inquiry *inquiry);
+void search_stages(struct inquiry *inquiry);
+void search_plans(struct inquiry *inquiry);
+void search_gpu(struct inquiry *inquiry);
+void search_cluster(struct inquiry *inquiry);
+
+extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule;
+
+/* The heap that is enough for an executor that peaked as this one did. */
+int64_t enough_heap_bytes(const struct executor *fullest);
+
+/* Pieces of advice that several rules give. Each appends a clause, without a full stop. */
+
+/* "NAME (now VALUE)", or "NAME (now BY_DEFAULT, the default)" if it is not set. */
+void name_setting(struct buf *out, const struct inquiry *inquiry, const char *name,
+                  const char *by_default);
+/* The setting of the heap that tasks run in, which in local mode is the driver's. */
+void name_heap_setting(struct buf *out, const struct inquiry *inquiry);
+/* "raise ..." or "lower ...": the setting that sizes this stage's tasks. `stage` may be NULL. */
+void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
+                          const struct stage_fact *stage);
+/* Whole sentences, each followed by a space: the settings that leave a GPU short of memory. */
+void advise_gpu_memory(struct buf *out, const struct inquiry *inquiry,
+                       const struct stage_fact *stage);
+
+bool runs_locally(const struct inquiry *inquiry);
+bool runs_adaptively(const struct inquiry *inquiry);
+bool release_since(const struct inquiry *inquiry, int major, int minor);
+/* A setting that is on or off. */
+bool is_on(const struct inquiry *inquiry, const char *name, bool by_default);
+bool reads_shuffle(const struct stage_fact *stage);
+
+/* Rounded; 0 of nothing. */
+int64_t percent_of(int64_t part, int64_t whole);
+/* "s" unless `count` is 1. */
+const char *plural(int64_t count);
+
+#endif

@@ -1,0 +1,100 @@
+#include "core/advice/tuner/tuner.h"
+
+#include "core/advice/tuner/output.h"
+#include "core/advice/tuner/rules.h"
+#include "core/base/outfile.h"
+
+int tuner_check_options(const struct profile_options *options, struct err *err)
+{
+    struct target target;
+    int rc = target_load(&target, options, err);
+
+    target_release(&target);
+    return rc;
+}
+
+void tuner_option_warnings(const struct profile_options *options, struct buf *lines)
+{
+    struct target target;
+    struct err reported_by_check;
+
+    if (target_load(&target, options, &reported_by_check) == 0)
+        buf_add_str(lines, buf_str(&target.warnings));
+    target_release(&target);
+}
+
+static void tune_cluster(struct sheet *sheet, const struct app *app)
+{
+    struct executor_shape shape;
+
+    if (tune_executors(sheet, app, &shape)) {
+        tune_memory(sheet, &shape);
+        tune_concurrency(sheet, app, &shape);
+        return;
+    }
+    sheet_leave_open(sheet, EXECUTOR_CORES,
+                     "The log shows no executor, so their memory and threads are open too. "
+                     "--platform, --worker-info or --target-cluster-info describes the workers. "
+                     "A usual start is %s cores for each GPU, and %s of heap for each core",
+                     count_text(sheet->constants->usual_cores).text,
+                     human_bytes(sheet->constants->heap_bytes_per_core).text);
+}
+
+static void tune_gpu(struct sheet *sheet, const struct profile *profile)
+{
+    struct workload work = workload_of(profile);
+
+    tune_cluster(sheet, profile->app);
+    tune_plugin(sheet, profile, &work);
+    tune_partitions(sheet, profile->app, &work);
+}
+
+static int write_sheet(struct sheet *sheet, const char *staged_folder, struct buf *report,
+                       struct err *err)
+{
+    struct outfile out;
+
+    output_prepare(sheet);
+    output_report(sheet, report);
+    outfile_init(&out, staged_folder, "recommended.conf", OUTFILE_STAGED);
+    output_properties(sheet, &out.buf);
+    return outfile_commit(&out, err);
+}
+
+/* Exactly one of `profile` and `log` is given. */
+static int advise(const struct profile *profile, const struct driver_log *log,
+                  const struct profile_options *options, const char *staged_folder,
+                  struct buf *report, struct err *err)
+{
+    struct target target;
+    struct sheet sheet;
+    int rc = target_load(&target, options, err);
+
+    if (rc == 0) {
+        sheet_init(&sheet, &target, profile ? profile->app : NULL);
+        if (!profile) {
+            tune_cluster(&sheet, NULL);
+            tune_fallbacks(&sheet, log);
+        } else if (profile->app->gpu_plugin) {
+            tune_gpu(&sheet, profile);
+        } else {
+            tune_cpu(&sheet, profile);
+        }
+        rc = write_sheet(&sheet, staged_folder, report, err);
+        sheet_release(&sheet);
+    }
+    target_release(&target);
+    return rc;
+}
+
+int tuner_advise_app(const struct profile *profile, const char *staged_folder, struct buf *report,
+                     struct err *err)
+{
+    return advise(profile, NULL, profile->options, staged_folder, report, err);
+}
+
+int tuner_advise_driver_log(const struct driver_log *log, const struct profile_options *options,
+                            const char *staged_folder, struct buf *report, struct err *err)
+{
+    return advise(NULL, log, options, staged_folder, report, err);
+}

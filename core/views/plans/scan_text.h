@@ -1,0 +1,20 @@
+/* What a scan reads, from its node's metadata or, failing that, its description. */
+#ifndef CORE_VIEWS_PLANS_SCAN_TEXT_H
+#define CORE_VIEWS_PLANS_SCAN_TEXT_H
+
+#include "core/views/plans/plan_words.h"
+
+/* Slices of the scan's own texts. One that the node does not tell is NOT_FOUND. */
+struct data_source {
+    struct str format, location, schema;
+    struct str pushed_filters, runtime_filters, data_filters, partition_filters;
+    bool on_gpu;
+};
+
+/* False if the node reads no data source, or is the copy of one that is reused. */
+bool data_source_of(const struct plan_scan *scan, bool iceberg, struct data_source *source);
+
+/* Whether an array, map or struct holds another. The schema may be cut short. */
+bool schema_is_nested(struct str schema);
+
+#endif

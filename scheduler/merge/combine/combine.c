@@ -1,0 +1,153 @@
+/* Puts combined/ or compare/ together: the tables, which are independent and so written side by
+ * side, then the text report, then the folder's name. */
+#include "scheduler/merge/combine/combine.h"
+
+#include "core/base/file.h"
+#include "core/folder/catalog.h"
+#include "scheduler/merge/combine/excerpt.h"
+#include "scheduler/merge/combine/fleet.h"
+#include "scheduler/merge/combine/matching.h"
+#include "scheduler/merge/combine/parallel.h"
+#include "scheduler/merge/combine/property_tables.h"
+#include "scheduler/merge/combine/ranking.h"
+#include "scheduler/merge/combine/stack.h"
+
+const struct table_def *const combined_tables[] = {
+    &fleet_summary_table,    &user_summary_table,    &long_properties_table,
+    &matching_queries_table, &matching_stages_table, NULL,
+};
+
+struct report_kind {
+    const char *directory_name;
+    const char *text_name;
+    /* Writes the tables that only this kind has. */
+    int (*write_own_tables)(const struct report *report, struct buf *text, struct err *err);
+    enum report_section own_text_after; /* SECTION_NONE puts it first */
+};
+
+static const struct report_kind combined_kind = {"combined", "rapids_4_spark_tools_combined.log",
+                                                 fleet_write, SECTION_NONE};
+static const struct report_kind compare_kind = {"compare", "rapids_4_spark_tools_compare.log",
+                                                matching_write, SECTION_INFORMATION};
+
+/* Each step writes only its own files and its own text. */
+struct assembly {
+    const struct report_kind *kind;
+    struct report report;
+    struct buf own_text;
+    struct buf *table_texts; /* parallel to the catalog */
+};
+
+enum { STEP_PROPERTIES, STEP_OWN_TABLES, STEP_BUILD_INFO, STEP_FIRST_TABLE };
+
+static int write_catalog_table(struct assembly *assembly, size_t place, struct err *err)
+{
+    const struct catalog_entry *entry = &catalog[place];
+    const struct table_def *table = entry->view->table;
+    struct excerpt excerpt = {.name = table->name, .title = table->title};
+
+    if (entry->is_properties)
+        return 0;
+    if (stack_table(&assembly->report, table, &excerpt.nrows, err) < 0)
+        return -1;
+    /* An optional table without rows was probably not asked for, and "None." would mislead. */
+    if (entry->section == SECTION_NONE || (entry->is_enabled && !excerpt.nrows))
+        return 0;
+    return excerpt_add(&assembly->report, excerpt, &assembly->table_texts[place], err);
+}
+
+static int take_step(void *context, size_t step, struct err *err)
+{
+    struct assembly *assembly = context;
+
+    switch (step) {
+    case STEP_PROPERTIES:
+        return property_tables_write(&assembly->report, assembly->table_texts, err);
+    case STEP_OWN_TABLES:
+        return assembly->kind->write_own_tables(&assembly->report, &assembly->own_text, err);
+    case STEP_BUILD_INFO:
+        return stack_build_info(&assembly->report, err);
+    default:
+        return write_catalog_table(assembly, step - STEP_FIRST_TABLE, err);
+    }
+}
+
+static void add_section(struct outfile *out, struct assembly *assembly, enum report_section section)
+{
+    buf_printf(&out->buf, "\n%s\n", report_section_heading(section));
+    for (size_t i = 0; i < catalog_len; i++) {
+        if (catalog[i].section == section)
+            buf_add_str(&out->buf, buf_str(&assembly->table_texts[i]));
+        outfile_drain(out);
+    }
+}
+
+static int write_text(struct assembly *assembly, struct str opening, struct err *err)
+{
+    struct outfile out;
+
+    outfile_init(&out, assembly->report.directory, assembly->kind->text_name, OUTFILE_STAGED);
+    buf_add_str(&out.buf, opening);
+    for (enum report_section section = SECTION_NONE; section <= SECTION_HEALTH; section++) {
+        if (section != SECTION_NONE)
+            add_section(&out, assembly, section);
+        if (section == assembly->kind->own_text_after)
+            buf_add_str(&out.buf, buf_str(&assembly->own_text));
+    }
+    return outfile_commit(&out, err);
+}
+
+static int fill_directory(const struct report_kind *kind, struct report report, struct str opening,
+                          struct err *err)
+{
+    struct assembly assembly = {kind, report, {0}, xcalloc(catalog_len, sizeof(struct buf))};
+    int rc = parallel_run(STEP_FIRST_TABLE + catalog_len, take_step, &assembly, err);
+
+    if (rc == 0)
+        rc = write_text(&assembly, opening, err);
+    for (size_t i = 0; i < catalog_len; i++)
+        buf_release(&assembly.table_texts[i]);
+    free(assembly.table_texts);
+    buf_release(&assembly.own_text);
+    return rc;
+}
+
+static int write_report(const struct report_kind *kind, const struct folder_list *apps,
+                        const char *profile_directory, struct table_style style, FILE *terminal,
+                        struct err *err)
+{
+    char *staged = xasprintf("%s/.%s.partial", profile_directory, kind->directory_name);
+    char *path = path_join(profile_directory, kind->directory_name);
+    struct report report = {apps->folders.items, apps->folders.len, staged, style};
+    struct buf opening = {0};
+    struct err ignored;
+    int rc = 0;
+
+    ranking_describe(report.apps, report.napps, &opening);
+    if (tree_remove(staged, err) < 0 || directory_make(staged, err) < 0 ||
+        fill_directory(kind, report, buf_str(&opening), err) < 0 ||
+        directory_publish(staged, path, err) < 0) {
+        tree_remove(staged, &ignored);
+        rc = err_wrap(err, "cannot make %s/", kind->directory_name);
+    } else if (terminal) {
+        fputs(buf_text(&opening), terminal);
+    }
+    buf_release(&opening);
+    free(path);
+    free(staged);
+    return rc;
+}
+
+int combine_write(const struct folder_list *apps, const char *profile_directory,
+                  struct table_style style, FILE *terminal, struct err *err)
+{
+    return write_report(&combined_kind, apps, profile_directory, style, terminal, err);
+}
+
+int compare_write(const struct folder_list *apps, const char *profile_directory,
+                  struct table_style style, struct err *err)
+{
+    if (apps->folders.len < 2)
+        return err_set(err, "comparing needs two or more applications, not %zu", apps->folders.len);
+    return write_report(&compare_kind, apps, profile_directory, style, NULL, err);
+}

@@ -1,0 +1,25 @@
+/* The reports over many applications, made from finished folders alone. */
+#ifndef SCHEDULER_MERGE_COMBINE_COMBINE_H
+#define SCHEDULER_MERGE_COMBINE_COMBINE_H
+
+#include <stdio.h>
+
+#include "core/folder/folder.h"
+#include "core/table/writer.h"
+
+/* In all of these, appIndex is a folder's place in the list, from 1. Each report is staged under
+ * a dotted name in `profile_directory`, and replaces the earlier one whole. */
+
+/* combined/. Unless it is NULL, `terminal` is told which applications are most worth fixing. */
+int combine_write(const struct folder_list *apps, const char *profile_directory,
+                  struct table_style style, FILE *terminal, struct err *err);
+/* compare/, for two or more applications. */
+int compare_write(const struct folder_list *apps, const char *profile_directory,
+                  struct table_style style, struct err *err);
+/* profile.db */
+int database_write(const struct folder_list *apps, const char *profile_directory, struct err *err);
+
+/* The tables that only these reports have, for `sparkprof tables`. NULL ends the list. */
+extern const struct table_def *const combined_tables[];
+
+#endif
