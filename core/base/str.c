@@ -44,3 +44,11 @@ bool text_among(const char *text, const char *const *choices)
             return true;
     return false;
 }
+
+bool text_contains_any(const char *text, const char *const *parts)
+{
+    for (; *parts; parts++)
+        if (text_contains(text, *parts))
+            return true;
+    return false;
+}

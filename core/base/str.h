@@ -64,5 +64,7 @@ static inline const char *text_or(const char *text, const char *fallback)
 bool text_ends_with(const char *text, const char *suffix);
 /* Whether `text` equals one of the NULL-terminated `choices`. */
 bool text_among(const char *text, const char *const *choices);
+/* Whether it contains one of the NULL-terminated `parts`. */
+bool text_contains_any(const char *text, const char *const *parts);
 
 #endif

@@ -1,11 +1,9 @@
 """--compare on two real GPU runs of one join, whose scans got their stage ids in either order."""
 
-import os
-from pathlib import Path
 
-from support.program import ROOT, run
+from support.program import SHARED, run
 
-LOGS = Path(os.environ.get("SPARKPROF_SHARED", ROOT.parent / "shared")) / "logs/rapids"
+LOGS = SHARED / "logs/rapids"
 
 
 def test_two_runs_of_a_join_match_although_their_stages_swap(tmp_path):

@@ -1,14 +1,12 @@
 """The findings and sparkprof's own tables, on the sample logs that are kept outside the project."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
 
-from support.program import ROOT, run
+from support.program import SHARED, run
 
-LOGS = Path(os.environ.get("SPARKPROF_SHARED", ROOT.parent / "shared")) / "logs"
+LOGS = SHARED / "logs"
 
 
 def profile(tmp_path, name):

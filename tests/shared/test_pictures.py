@@ -1,14 +1,12 @@
 """xmllint and Graphviz accept the pictures of every log in the shared collection."""
 
-import os
-from pathlib import Path
 
 import pytest
 
 from support.pictures import check_pictures, read_page
-from support.program import ROOT, run
+from support.program import SHARED, run
 
-LOGS = Path(os.environ.get("SPARKPROF_SHARED", ROOT.parent / "shared")) / "logs"
+LOGS = SHARED / "logs"
 
 
 def find_logs(directory):
