@@ -11,7 +11,7 @@
 
 static void reserve(struct block *block, size_t len)
 {
-    if (len + LINE_PADDING <= block->cap)
+    if (block->text && len + LINE_PADDING <= block->cap)
         return;
     block->cap = MAX(len, MIN(2 * block->cap, LINE_LIMIT)) + LINE_PADDING;
     block->text = xrealloc(block->text, block->cap, 1);

@@ -31,7 +31,7 @@ static char *name_of(const char *path)
 /* Of a path that cannot be resolved. */
 static char *absolute_name_of(const char *path)
 {
-    char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *directory = path[0] == '/' ? NULL : realpath(".", NULL);
 
     while (text_starts_with(path, "./"))
         path += strlen("./");
@@ -130,14 +130,15 @@ static void walk_directory(struct walk *walk, const char *path, int depth_left)
     }
 
     DIR *directory = opendir(path);
+    int fd = directory ? dirfd(directory) : -1;
 
-    for (const struct dirent *entry; directory && (errno = 0, entry = readdir(directory));) {
+    for (const struct dirent *entry; fd >= 0 && (errno = 0, entry = readdir(directory));) {
         if (entry->d_name[0] == '.' || path_is_litter(entry->d_name))
             continue;
 
         char *child = path_join(path, entry->d_name);
 
-        walk_entry(walk, dirfd(directory), entry->d_name, child, depth_left - 1);
+        walk_entry(walk, fd, entry->d_name, child, depth_left - 1);
         free(child);
     }
     if (errno)

@@ -9,6 +9,7 @@ import subprocess
 import zipfile
 
 import pytest
+
 from support.inputs import (
     description,
     small_log,

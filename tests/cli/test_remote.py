@@ -11,6 +11,7 @@ import zipfile
 from urllib.parse import quote, quote_plus
 
 import pytest
+
 from support.inputs import (
     description,
     isolated_environment,

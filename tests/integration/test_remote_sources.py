@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+
 from support.inputs import (
     description,
     isolated_environment,
@@ -24,7 +25,7 @@ from support.program import LOGS, ROOT, read_tree, run
 
 HDFS = Path(__file__).parent / "hdfs"
 LOOPBACK = "127.0.0.1"
-START_SECONDS = 180
+START_SECONDS = 300
 MANY = 1100  # more than one page of S3's and of HDFS's listings
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -144,7 +145,14 @@ def test_webhdfs(logs, local, tmp_path):
         ["mvn", "-B", "-q", goal, f"-Dmdep.outputFile={class_path}"], cwd=HDFS, check=True
     )
     (port,) = free_ports(1)
-    words = ["java", "-Xmx1g", "-cp", class_path.read_text(), HDFS / "MiniCluster.java"]
+    words = [
+        "java",
+        "-Xmx1g",
+        "-XX:TieredStopAtLevel=1",
+        "-cp",
+        class_path.read_text(),
+        HDFS / "MiniCluster.java",
+    ]
     with server(
         tmp_path, [*words, tmp_path, port, logs], (tmp_path / "ready").exists, LC_ALL="C.UTF-8"
     ):

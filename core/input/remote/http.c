@@ -93,7 +93,8 @@ static const char *status_meaning(int status)
 
 static enum transfer_result refusal(struct http_stream *http, int status, struct err *err)
 {
-    enum { REQUEST_TIMEOUT = 408, TOO_MANY_REQUESTS = 429, SERVER_ERROR = 500, NO_SUCH_METHOD };
+    enum { REQUEST_TIMEOUT = 408, TOO_MANY_REQUESTS = 429, SERVER_ERROR = 500 };
+    enum { NO_SUCH_METHOD = 501 };
     struct buf page = {0};
 
     do

@@ -104,6 +104,7 @@ static void take_header(struct http_answer *answer, const char *line)
     }
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 {
     char *line = xasprintf("%.*s", STR_ARGS(str_trim((struct str){bytes, size * count})));
