@@ -89,40 +89,35 @@ TEST(a_reader_can_be_freed_anywhere_and_its_thread_reports_errors)
     buf_release(&text);
 }
 
+static void expect_lines_and_release(struct log *log, const char *expected)
+{
+    struct line_reader *reader = line_reader_new(log, false);
+    struct buf got = {0};
+    struct err err;
+
+    assert_ok(read_lines(reader, &got, &err));
+    ck_assert_str_eq(buf_text(&got), expected);
+    line_reader_free(reader);
+    log_release(log);
+    buf_release(&got);
+}
+
 TEST(parts_are_not_glued_and_lose_their_marks)
 {
-    struct buf got = {0};
     struct log log = {0};
-    struct err err;
 
     add_part(&log, STR("\xEF\xBB\xBFone\r\n\ntwo"));
     add_part(&log, STR(""));
     add_part(&log, STR("\xEF\xBB\xBFthree"));
-
-    struct line_reader *reader = line_reader_new(&log, false);
-
-    assert_ok(read_lines(reader, &got, &err));
-    ck_assert_str_eq(buf_text(&got), "one\r\n\ntwo\nthree\n");
-    line_reader_free(reader);
-    log_release(&log);
-    buf_release(&got);
+    expect_lines_and_release(&log, "one\r\n\ntwo\nthree\n");
 }
 
 TEST(a_log_that_finished_since_it_was_listed_is_followed)
 {
-    struct buf got = {0};
     struct log log = {0};
-    struct err err;
     char *listed = xasprintf("%s.inprogress", add_part(&log, STR("done\n")));
 
     free(log.parts.items[0].address);
     log.parts.items[0].address = listed;
-
-    struct line_reader *reader = line_reader_new(&log, false);
-
-    assert_ok(read_lines(reader, &got, &err));
-    ck_assert_str_eq(buf_text(&got), "done\n");
-    line_reader_free(reader);
-    log_release(&log);
-    buf_release(&got);
+    expect_lines_and_release(&log, "done\n");
 }
