@@ -1,6 +1,5 @@
 """--compare on two real GPU runs of one join, whose scans got their stage ids in either order."""
 
-
 from support.program import SHARED, run
 
 LOGS = SHARED / "logs/rapids"

@@ -1,6 +1,5 @@
 """xmllint and Graphviz accept the pictures of every log in the shared collection."""
 
-
 import pytest
 
 from support.pictures import check_pictures, read_page
