@@ -149,6 +149,7 @@ def test_webhdfs(logs, local, tmp_path):
         "java",
         "-Xmx1g",
         "-XX:TieredStopAtLevel=1",
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-cp",
         class_path.read_text(),
         HDFS / "MiniCluster.java",
