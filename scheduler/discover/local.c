@@ -231,6 +231,8 @@ static void search_existing(struct search *search, const char *path, const struc
         struct listed_file file = describe_file(real_path, status);
 
         search_add_named(search, &file, starts_as_zip(real_path));
+    } else if (S_ISDIR(status->st_mode)) {
+        fail(search, path, "cannot list", strerror(errno));
     } else {
         add_pipe(search, path);
     }
