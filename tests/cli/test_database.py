@@ -32,7 +32,7 @@ def same_cell(text, value):
         return float(text) == value
     if isinstance(value, int):
         return {"true": "1", "false": "0"}.get(text, text) == str(value)
-    return text == (value or "")
+    return text in ("", "null") if value is None else text == value
 
 
 def test_it_holds_every_cell_of_every_combined_table(fleet):
@@ -69,6 +69,18 @@ def test_cells_are_typed_unguarded_and_null_when_absent(tmp_path):
         "propertyName, propertyValue FROM spark_properties": [("spark.a", "=1"), ("spark.b", "")],
     }
     assert {query: values(result, f"SELECT {query}") for query in wanted} == wanted
+
+
+def test_upstreams_word_null_is_null_and_its_percentage_a_number(tmp_path):
+    log = EventLog()
+    with log.query("with tasks"):
+        log.job([task(1000, cpu_ns=255_000_000)])
+    with log.query("without"):
+        pass
+    result = run(tmp_path, "--sqlite", log.write(tmp_path / "log"))
+    columns = '"Potential Problems", "Executor CPU Time Percent"'
+    rows = values(result, f"SELECT {columns} FROM sql_duration_and_executor_cpu_time_percent")
+    assert rows == [(None, 25.5), (None, None)]
 
 
 def test_its_bytes_depend_on_the_logs_alone(fleet, tmp_path):

@@ -19,6 +19,21 @@ static const char *const sql_types[] = {
     [COLUMN_TEXT] = "TEXT",
 };
 
+/* Text columns in which upstream writes the word null for no value, and what they hold otherwise.
+ */
+static const struct column worded_nulls[] = {
+    {.name = "Potential Problems", .type = COLUMN_TEXT},
+    {.name = "Executor CPU Time Percent", .type = COLUMN_DECIMAL},
+};
+
+static const struct column *find_worded_null(const struct column *column)
+{
+    for (size_t i = 0; i < ARRAY_LEN(worded_nulls); i++)
+        if (text_equal(column->name, worded_nulls[i].name))
+            return &worded_nulls[i];
+    return NULL;
+}
+
 static bool same_name(const char *a, const char *b)
 {
     return sqlite3_stricmp(a, b) == 0;
@@ -57,9 +72,9 @@ static void add_identifier(struct buf *out, const char *name)
     csv_add_text(out, name, true);
 }
 
-/* Returns the column's parameter. */
+/* `value` is an SQL expression with one parameter, whose number is returned. */
 static int add_column(struct sql_schema *schema, name_list *names, const char *wanted_name,
-                      enum column_type type)
+                      enum column_type type, const char *value)
 {
     char *name = xstrdup(wanted_name);
 
@@ -70,7 +85,7 @@ static int add_column(struct sql_schema *schema, name_list *names, const char *w
     buf_add_text(&schema->create, names->len ? ",\n  " : "\n  ");
     add_identifier(&schema->create, name);
     buf_printf(&schema->create, " %s", sql_types[type]);
-    buf_add_text(&schema->insert, names->len ? ", ?" : "?");
+    buf_printf(&schema->insert, "%s%s", names->len ? ", " : "", value);
     VEC_PUSH(*names, name);
     return (int)names->len;
 }
@@ -94,15 +109,20 @@ void sql_schema_init(struct sql_schema *schema, const struct table_def *table, b
     buf_printf(&schema->create, "CREATE TABLE \"%s\" (", table->name);
     buf_printf(&schema->insert, "INSERT INTO \"%s\" VALUES (", table->name);
     for (size_t i = 0; keyed && i < NKEY_COLUMNS; i++) {
-        add_column(schema, &names, key_columns[i].name, key_columns[i].type);
+        add_column(schema, &names, key_columns[i].name, key_columns[i].type, "?");
         buf_add_text(&schema->create, " NOT NULL");
     }
     for (size_t i = 0; i < table->ncolumns; i++) {
         const struct column *column = &table->columns[i];
         const char *name = keyed ? name_beside_keys(table, column->name) : column->name;
+        const struct column *worded = find_worded_null(column);
 
-        if (name)
-            schema->parameters[i] = add_column(schema, &names, name, column->type);
+        /* SQLite stores the text of a number in a REAL column as that number. */
+        if (worded)
+            schema->parameters[i] =
+                add_column(schema, &names, name, worded->type, "nullif(?, 'null')");
+        else if (name)
+            schema->parameters[i] = add_column(schema, &names, name, column->type, "?");
     }
     buf_add_text(&schema->create, "\n);");
     buf_add_char(&schema->insert, ')');
