@@ -196,3 +196,12 @@ def test_nothing_of_an_earlier_or_a_killed_run_is_kept(fleet, tmp_path):
     run(tmp_path / "out", tmp_path / "part", command="merge")
     assert not (root / "combined/failed_tasks.csv").exists()
     assert not (root / ".combined.partial").exists()
+
+
+def test_the_attempts_of_an_application_take_one_place_in_the_ranking(tmp_path):
+    for attempt, gc_ms in (1, 8000), (2, 9000), (3, 7000):
+        log = EventLog("app-1", attempt=attempt)
+        log.job([task(10_000, gc_ms=gc_ms)] * 4)
+        log.write(tmp_path / f"logs/app-1_{attempt}")
+    printed = run(tmp_path / "out", "--combined", tmp_path / "logs").stdout
+    assert "Most worth fixing (1 of 1 with findings):\n  1. app-1 attempt 2 (demo" in printed

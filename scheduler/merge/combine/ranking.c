@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/human.h"
+#include "core/base/map.h"
 #include "scheduler/merge/combine/excerpt.h"
 #include "scheduler/merge/combine/fleet.h"
 
@@ -32,6 +33,24 @@ static int compare_apps(const void *left, const void *right)
     int order = fleet_compare_stakes(a, b);
 
     return order ? order : COMPARE(a, b);
+}
+
+/* The attempts of an application are one thing to fix. Keeps the first of each. */
+static void drop_other_attempts(app_list *apps)
+{
+    struct text_map seen = {0};
+    size_t kept = 0;
+
+    VEC_EACH (app, *apps) {
+        struct str id = str_of(text_or((*app)->id, ""));
+
+        if (text_map_get(&seen, id))
+            continue;
+        text_map_put(&seen, id, apps);
+        apps->items[kept++] = *app;
+    }
+    apps->len = kept;
+    text_map_release(&seen);
 }
 
 static void add_name(struct buf *text, const char *name)
@@ -108,6 +127,7 @@ void ranking_describe(const struct app_folder *apps, size_t napps, struct buf *t
             VEC_PUSH(jobs, app);
     }
     VEC_SORT(jobs, compare_apps);
+    drop_other_attempts(&jobs);
     VEC_SORT(shells, compare_apps);
 
     add_totals(text, apps, napps);
