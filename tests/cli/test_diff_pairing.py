@@ -118,6 +118,17 @@ def test_one_call_site_pairs_a_query_that_changed_a_little(tmp_path):
     assert pairs == [("0", "0", "description")]
 
 
+def test_of_two_like_executions_the_one_that_did_the_work_is_the_partner(tmp_path):
+    base, new = EventLog("app-0"), EventLog("app-1")
+    with new.query(CALL_SITE, scan("t")):
+        pass
+    for log in base, new:
+        with log.query(CALL_SITE, scan("t")):
+            log.job([task(9000)])
+    rows = diff_logs(tmp_path, base, new).table("diff/sql_deltas")
+    assert [(row["baseSqlID"], row["verdict"]) for row in rows] == [("", "added"), ("0", "same")]
+
+
 def rows_metric(number):
     return {"metrics": [metric(number, "number of output rows")]}
 

@@ -13,7 +13,7 @@ struct entry {
 
 typedef VEC(struct entry) entry_list;
 
-enum pass { PASS_EQUAL_COUNTS, PASS_SAME_PREDECESSOR, PASS_REST };
+enum pass { PASS_EQUAL_COUNTS, PASS_SAME_TRAIT, PASS_SAME_PREDECESSOR, PASS_REST };
 
 void matching_init(struct matching *matching, size_t nbase, size_t nnew)
 {
@@ -56,7 +56,9 @@ static void list_free_items(const struct matching *matching, const struct match_
         key = round->key(context, side, i);
         if (key == NO_KEY)
             continue;
-        if (pass == PASS_SAME_PREDECESSOR)
+        if (pass == PASS_SAME_TRAIT)
+            key = hash_combine(key, round->trait(context, side, i));
+        else if (pass == PASS_SAME_PREDECESSOR)
             key = hash_combine(key, predecessor);
         VEC_PUSH(*list, (struct entry){key, i});
     }
@@ -102,7 +104,7 @@ static bool run_pass(struct matching *matching, const struct match_round *round,
         uint64_t key = MIN(base->items[b].key, current->items[c].key);
         size_t nbase = count_equal(base, b, key), ncurrent = count_equal(current, c, key);
 
-        if (pass == PASS_EQUAL_COUNTS && (nbase != ncurrent || (round->unique_only && nbase > 1)))
+        if (pass <= PASS_SAME_TRAIT && (nbase != ncurrent || (round->unique_only && nbase > 1)))
             deferred |= nbase > 0 && ncurrent > 0;
         else
             pair_in_order(matching, round, context, base->items + b, nbase, current->items + c,
@@ -116,10 +118,14 @@ static bool run_pass(struct matching *matching, const struct match_round *round,
 void matching_run(struct matching *matching, const struct match_round *round, const void *context)
 {
     entry_list lists[NSIDES] = {{0}};
+    bool deferred;
 
     if (matching->npairs == MIN(matching->count[SIDE_BASE], matching->count[SIDE_NEW]))
         return;
-    if (run_pass(matching, round, context, PASS_EQUAL_COUNTS, lists) && !round->unique_only) {
+    deferred = run_pass(matching, round, context, PASS_EQUAL_COUNTS, lists);
+    if (deferred && round->trait)
+        run_pass(matching, round, context, PASS_SAME_TRAIT, lists);
+    if (deferred && !round->unique_only) {
         run_pass(matching, round, context, PASS_SAME_PREDECESSOR, lists);
         run_pass(matching, round, context, PASS_REST, lists);
     }

@@ -24,13 +24,15 @@ struct match_round {
     uint64_t (*key)(const void *context, enum side side, size_t index);
     /* A further test of two items with equal keys; may be NULL. */
     bool (*accepts)(const void *context, size_t base, size_t current);
+    /* Tells items of one key apart where their number does not; may be NULL. */
+    bool (*trait)(const void *context, enum side side, size_t index);
     bool unique_only; /* pair only by a key that one free item on each side has */
 };
 
 void matching_init(struct matching *matching, size_t nbase, size_t nnew);
 /* Pairs free items whose keys are equal. Several with one key pair in order; if the sides have
- * different numbers of them, those that follow the same pair go first, so that one insertion does
- * not shift all that come after it. */
+ * different numbers of them, those with the same trait go first, and then those that follow the
+ * same pair, so that one insertion does not shift all that come after it. */
 void matching_run(struct matching *matching, const struct match_round *round, const void *context);
 void matching_link(struct matching *matching, size_t base, size_t current, const char *how);
 void matching_release(struct matching *matching);

@@ -143,14 +143,23 @@ static bool may_be_one_query(const void *context, size_t base, size_t current)
            plans_are_alike(runs, base, current);
 }
 
+/* A write can be logged as several executions under one description, of which one does the work. */
+static bool ran_stages(const void *runs, enum side side, size_t index)
+{
+    return ((const struct run *)runs)[side].parts[index].nstages > 0;
+}
+
 static const struct match_round query_rounds[] = {
-    {.how = BY_PLAN, .key = plan_and_text_key},
-    {.how = BY_PLAN, .key = plan_and_description_key},
-    {.how = BY_DESCRIPTION, .key = given_description_key, .unique_only = true},
-    {.how = BY_PLAN, .key = plan_key},
-    {.how = BY_OPERATORS, .key = outline_and_description_key},
-    {.how = BY_DESCRIPTION, .key = description_key, .accepts = plans_are_alike},
-    {.how = BY_OPERATORS, .key = outline_key, .accepts = may_be_one_query},
+    {.how = BY_PLAN, .key = plan_and_text_key, .trait = ran_stages},
+    {.how = BY_PLAN, .key = plan_and_description_key, .trait = ran_stages},
+    {.how = BY_DESCRIPTION, .key = given_description_key, .trait = ran_stages, .unique_only = true},
+    {.how = BY_PLAN, .key = plan_key, .trait = ran_stages},
+    {.how = BY_OPERATORS, .key = outline_and_description_key, .trait = ran_stages},
+    {.how = BY_DESCRIPTION,
+     .key = description_key,
+     .trait = ran_stages,
+     .accepts = plans_are_alike},
+    {.how = BY_OPERATORS, .key = outline_key, .trait = ran_stages, .accepts = may_be_one_query},
 };
 
 static struct pair_range add_operators(struct pairing *pairing, const struct matching *matching,
