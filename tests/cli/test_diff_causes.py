@@ -216,3 +216,23 @@ def test_a_log_that_stops_early_is_called_unfinished(tmp_path):
     for row in result.row("diff/sql_deltas"), result.row("diff/app_deltas"):
         assert row["evidence"].startswith("The new run was still unfinished after 1 s")
     assert "unfinished" in result.stdout
+
+
+@pytest.mark.parametrize(("more", "cause", "code"), [(0, "input_growth", 4), (1, "unknown", 0)])
+def test_logs_that_never_have_an_end_are_whole_if_they_did_the_same(tmp_path, more, cause, code):
+    logs = []
+    for number, (rows, queries) in enumerate([(10_000, 20), (50_000, 20 + more)]):
+        log = EventLog(f"app-{number}")
+        for _ in range(queries):
+            one_query([reading(rows // 100, rows)])(log)
+        logs.append(log.write(tmp_path / f"app-{number}", end=False))
+    result = run(tmp_path / "out", "--fail-on-regression", 10, *logs, command="diff", expect=code)
+    assert result.row("diff/app_deltas")["cause"] == cause
+
+
+def test_evidence_reads_from_base_to_new_also_when_the_run_got_faster(tmp_path):
+    result = run(tmp_path, LOGS / "night-2", LOGS / "night-1", command="diff")
+    skew = result.row("diff/sql_deltas", cause="skew")["evidence"]
+    assert "from 5.44 million (91 % of all that its 16 tasks read) to 380757, and" in skew
+    plan = result.row("diff/sql_deltas", cause="plan_change")["evidence"]
+    assert plan.startswith("In SQL 2 SortMergeJoin became BroadcastHashJoin")

@@ -46,13 +46,19 @@ static void add_place(struct buf *out, const struct witness *stage)
 static void add_query(struct buf *out, const char *before, const struct witness *stage,
                       const char *after)
 {
-    if (stage->current.sql_id != NO_VALUE)
-        buf_printf(out, "%sSQL %" PRId64 "%s", before, stage->current.sql_id, after);
+    int64_t id = stage->current.sql_id;
+
+    /* A stage that only the base run has can still belong to a query that both have. */
+    for (size_t i = 0; id == NO_VALUE && i < stage->scope->nstages; i++)
+        if (stage->scope->stages[i].current)
+            id = stage->scope->stages[i].current->sql_id;
+    if (id != NO_VALUE)
+        buf_printf(out, "%sSQL %" PRId64 "%s", before, id, after);
     else if (stage->base.sql_id != NO_VALUE)
         buf_printf(out, "%sthe base run's SQL %" PRId64 "%s", before, stage->base.sql_id, after);
 }
 
-static double percent_of(int64_t part, double whole)
+static double share_percent(int64_t part, double whole)
 {
     return 100 * amount(part) / fmax(whole, 1);
 }
@@ -77,24 +83,24 @@ static void add_fewer_cores(struct buf *out, const struct witness *stage)
 
 static void add_skew(struct buf *out, const struct witness *stage)
 {
-    const struct stage_fact *slow = stage->slow;
-    double row_share =
-        percent_of(slow->read_rows_max, amount(slow->input_rows) + amount(slow->shuffle_read_rows));
-    double byte_share = percent_of(slow->read_bytes_max,
-                                   amount(slow->input_bytes) + amount(slow->shuffle_read_bytes));
+    const struct stage_fact *runs[] = {&stage->base, &stage->current}, *slow = stage->slow;
+    double row_share = share_percent(slow->read_rows_max,
+                                     amount(slow->input_rows) + amount(slow->shuffle_read_rows));
+    double byte_share = share_percent(slow->read_bytes_max,
+                                      amount(slow->input_bytes) + amount(slow->shuffle_read_bytes));
     /* Compression moves the bytes' share a little; rows are what people look for. */
     bool by_rows = 1.5 * row_share >= byte_share;
 
     add_place(out, stage);
-    if (by_rows)
-        ADD_STAGE_CHANGE(out, " the rows of the largest task went", human_count, stage,
-                         read_rows_max);
-    else
-        ADD_STAGE_CHANGE(out, " the data of the largest task went", human_bytes, stage,
-                         read_bytes_max);
-    buf_printf(out, " (%.0f %% of all that the %s run's %s tasks read)",
-               by_rows ? row_share : byte_share, stage->slow_run,
-               human_count(slow->succeeded_tasks).text);
+    buf_printf(out, " the %s of the largest task went", by_rows ? "rows" : "data");
+    for (size_t i = 0; i < ARRAY_LEN(runs); i++) {
+        buf_printf(out, " %s %s", i == 0 ? "from" : "to",
+                   by_rows ? human_count(runs[i]->read_rows_max).text
+                           : human_bytes(runs[i]->read_bytes_max).text);
+        if (runs[i] == slow)
+            buf_printf(out, " (%.0f %% of all that its %s tasks read)",
+                       by_rows ? row_share : byte_share, human_count(slow->succeeded_tasks).text);
+    }
     ADD_STAGE_CHANGE(out, ", and the longest task", human_duration, stage, task_ms_max);
 }
 
@@ -187,8 +193,8 @@ static void add_gc(struct buf *out, const struct witness *stage)
     add_place(out, stage);
     ADD_STAGE_CHANGE(out, " garbage collection went", human_duration, stage, gc_time_ms);
     buf_printf(out, ", or from %.0f %% to %.0f %% of the tasks' run time",
-               percent_of(stage->base.gc_time_ms, amount(stage->base.run_time_ms)),
-               percent_of(stage->current.gc_time_ms, amount(stage->current.run_time_ms)));
+               share_percent(stage->base.gc_time_ms, amount(stage->base.run_time_ms)),
+               share_percent(stage->current.gc_time_ms, amount(stage->current.run_time_ms)));
 }
 
 static void add_spill(struct buf *out, const struct witness *stage)

@@ -82,7 +82,9 @@ static struct timing stage_timing(const struct stage_fact *stage)
 {
     if (!stage)
         return (struct timing){0};
-    return (struct timing){true, value_or(stage->duration_ms, stage->active_ms), stage->status};
+    return (struct timing){.exists = true,
+                           .duration_ms = value_or(stage->duration_ms, stage->active_ms),
+                           .status = stage->status};
 }
 
 /* A stage that only waited for slots is not itself slower: whatever held them is. */
@@ -175,7 +177,9 @@ static struct timing query_timing(const struct facts *facts, const struct query_
     if (!query)
         return (struct timing){0};
     so_far_ms = elapsed(elapsed(facts->app.start_ms, query->start_ms), facts->app.duration_ms);
-    return (struct timing){true, value_or(query->duration_ms, so_far_ms), query->status};
+    return (struct timing){.exists = true,
+                           .duration_ms = value_or(query->duration_ms, so_far_ms),
+                           .status = query->status};
 }
 
 static struct nesting *nesting_of(const struct comparison *comparison,
@@ -245,9 +249,38 @@ static void link_parts_to_roots(struct comparison *comparison)
     id_map_release(&by_new_id);
 }
 
-static struct timing app_timing(const struct app_fact *app)
+static bool both_succeeded(const char *base_status, const char *new_status)
 {
-    return app ? (struct timing){true, app->duration_ms, app->outcome} : (struct timing){0};
+    return text_equal(base_status, FACT_SUCCEEDED) && text_equal(new_status, FACT_SUCCEEDED);
+}
+
+/* Databricks logs no application's end. Two such runs are whole if they finished the same work. */
+static bool only_lack_their_ends(const struct comparison *comparison)
+{
+    const struct pairing *pairing = &comparison->pairing;
+
+    if (!text_equal(comparison->base.app.outcome, FACT_UNFINISHED) ||
+        !text_equal(comparison->current.app.outcome, FACT_UNFINISHED))
+        return false;
+    VEC_EACH (query, pairing->queries)
+        if (!query->base || !query->current ||
+            !both_succeeded(query->base->status, query->current->status))
+            return false;
+    for (size_t i = 0; i < pairing->plain_stages.count; i++) {
+        const struct stage_pair *stage = &pairing->stages.items[pairing->plain_stages.first + i];
+
+        if (!stage->base || !stage->current ||
+            !both_succeeded(stage->base[stage->base_attempts - 1].status,
+                            stage->current[stage->current_attempts - 1].status))
+            return false;
+    }
+    return true;
+}
+
+static struct timing app_timing(const struct app_fact *app, bool did_all_work)
+{
+    return app ? (struct timing){true, app->duration_ms, app->outcome, did_all_work}
+               : (struct timing){0};
 }
 
 static void add_app(struct comparison *comparison, const struct config_changes *changes)
@@ -255,7 +288,9 @@ static void add_app(struct comparison *comparison, const struct config_changes *
     const struct app_fact *base = comparison->runs->base ? &comparison->base.app : NULL;
     const struct app_fact *current = comparison->runs->current ? &comparison->current.app : NULL;
     struct diff_output *out = comparison->out;
-    struct judgement judgement = judge(out->options, app_timing(base), app_timing(current));
+    bool whole = only_lack_their_ends(comparison);
+    struct judgement judgement =
+        judge(out->options, app_timing(base, whole), app_timing(current, whole));
     struct cause_tally tally = {.slower = judgement.verdict == VERDICT_SLOWER};
     struct app_delta row;
 

@@ -40,6 +40,7 @@ struct judgement judge(const struct diff_options *options, struct timing base,
 {
     struct judgement result = {0};
     struct verdict_cells *cells = &result.cells;
+    const struct timing *shorter;
 
     cells->base_duration_ms = base.exists ? base.duration_ms : NO_VALUE;
     cells->new_duration_ms = current.exists ? current.duration_ms : NO_VALUE;
@@ -52,9 +53,9 @@ struct judgement judge(const struct diff_options *options, struct timing base,
     else
         result.verdict = base.exists ? VERDICT_REMOVED : VERDICT_ADDED;
     cells->verdict = verdict_name(result.verdict);
-    result.needs_cause =
-        result.verdict <= VERDICT_FASTER &&
-        !stopped_early(result.verdict == VERDICT_SLOWER ? base.status : current.status);
+    shorter = result.verdict == VERDICT_SLOWER ? &base : &current;
+    result.needs_cause = result.verdict <= VERDICT_FASTER &&
+                         (shorter->did_all_work || !stopped_early(shorter->status));
     result.newly_failed =
         text_equal(base.status, FACT_SUCCEEDED) && text_equal(current.status, FACT_FAILED);
     result.is_regression =

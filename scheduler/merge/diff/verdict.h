@@ -22,6 +22,7 @@ struct timing {
     bool exists;
     int64_t duration_ms;
     const char *status;
+    bool did_all_work; /* whatever its status says */
 };
 
 struct judgement {
