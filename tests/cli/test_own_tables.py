@@ -88,6 +88,9 @@ def test_a_shared_stage_counts_once(tmp_path):
 
 
 PYTHON_ERROR = 'PythonException: Traceback (most recent call last):\n  File "a.py"\nKeyError: 3\n'
+WRAPPED_ERROR = (
+    "Exception thrown in awaitResult: \n\tat a\nCaused by: B\nCaused by: C: full\n\tat c"
+)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +101,8 @@ PYTHON_ERROR = 'PythonException: Traceback (most recent call last):\n  File "a.p
         ("3.1.2", "", "Job aborted: boom", ("failed", "Job aborted: boom")),
         ("3.1.2", "", "Job 0 cancelled ", ("failed", "Job 0 cancelled")),
         ("3.5.1", "", "Job 0 cancelled ", ("succeeded", "")),
+        ("3.5.1", WRAPPED_ERROR, None, ("failed", "C: full")),
+        ("3.5.1", "no table\nCaused by: B", None, ("failed", "no table")),
         ("3.5.1", PYTHON_ERROR, None, ("failed", "PythonException: KeyError: 3")),
     ],
 )

@@ -92,6 +92,20 @@ static struct str python_exception(const char *traceback)
     return STR("");
 }
 
+/* The last cause in a stack trace whose first line only says that something else failed. */
+static struct str wrapped_cause(const char *first_line, const char *trace)
+{
+    static const char *const wrappers[] = {"Exception thrown in awaitResult",
+                                           "Task failed while writing rows", "Job aborted.", NULL};
+    static const char opening[] = "\nCaused by: ";
+    const char *cause = "";
+
+    if (text_contains_any(first_line, wrappers))
+        for (const char *at = trace; (at = strstr(at, opening));)
+            cause = at += strlen(opening);
+    return line_at(cause);
+}
+
 const char *facts_brief_error(struct intern_pool *texts, const char *message)
 {
     static const char opening[] = "Traceback (most recent call last):";
@@ -109,6 +123,13 @@ const char *facts_brief_error(struct intern_pool *texts, const char *message)
         buf_add_str(&brief, python_exception(traceback));
     else if (text_ends_with(buf_text(&brief), "message=") && line.len < whole.len)
         buf_add_str(&brief, line_at(line.at + line.len + 1)); /* a FetchFailed */
+
+    struct str cause = wrapped_cause(buf_text(&brief), whole.at);
+
+    if (cause.len) {
+        buf_reset(&brief);
+        buf_add_str(&brief, cause);
+    }
 
     const char *text = intern(texts, utf8_prefix(str_trim(buf_str(&brief)), MAX_ERROR_CHARACTERS));
 

@@ -26,8 +26,8 @@ void work_add(struct work *to, const struct work *from);
         to_->cpu_time_ms /= NS_PER_MS; \
     } while (0)
 
-/* The first line of a failure's message; of a Python traceback, also the exception's line.
- * NULL if there is no message. */
+/* The first line of a failure's message; of a Python traceback, also the exception's line; of an
+ * exception that only wraps another, the root cause. NULL if there is no message. */
 const char *facts_brief_error(struct intern_pool *texts, const char *message);
 
 /* Whether the job was stopped from outside, and did not fail by itself. */
