@@ -198,12 +198,10 @@ static bool was_let_go(const char *reason)
         "cluster termination",
         "kill request",
         "exited with code 0",
+        NULL,
     };
 
-    for (size_t i = 0; i < ARRAY_LEN(planned); i++)
-        if (text_contains(reason, planned[i]))
-            return true;
-    return false;
+    return text_contains_any(reason, planned);
 }
 
 static bool was_lost(const struct failure_search *search, const struct executor *executor,

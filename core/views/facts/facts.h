@@ -179,4 +179,10 @@ void facts_release(struct facts *facts);
 const struct query_fact *facts_find_query(const struct facts *facts, int64_t id);
 const struct stage_fact *facts_find_stage(const struct facts *facts, int64_t id);
 
+/* The sum of the values that are present; absent only if both are. */
+static inline int64_t add_present(int64_t a, int64_t b)
+{
+    return a == NO_VALUE ? b : b == NO_VALUE ? a : checked_add(a, b);
+}
+
 #endif

@@ -101,21 +101,20 @@ static enum metric_role role_of(struct operator_walk *walk, const char *name)
 
 static enum node_kind classify(const char *name)
 {
-    static const char *const changing[] = {"Join", "Aggregate", "Limit", "TakeOrdered", "Scan"};
+    static const char *const changing[] = {"Join",        "Aggregate", "Limit",
+                                           "TakeOrdered", "Scan",      NULL};
     static const char *const keeping[] = {
         "Project",           "Sort",       "Exchange", "Shuffle",     "Stage",      "Window",
         "Columnar",          "Coalesce",   "Union",    "Adapter",     "WriteFiles", "EvalPython",
-        "AdaptiveSparkPlan", "FromObject", "ToObject", "MapElements",
+        "AdaptiveSparkPlan", "FromObject", "ToObject", "MapElements", NULL,
     };
 
-    for (size_t i = 0; i < ARRAY_LEN(changing); i++)
-        if (text_contains(name, changing[i]))
-            return KIND_CHANGES_ROWS;
+    if (text_contains_any(name, changing))
+        return KIND_CHANGES_ROWS;
     if (text_contains(name, "Subquery"))
         return KIND_SUBQUERY;
-    for (size_t i = 0; i < ARRAY_LEN(keeping); i++)
-        if (text_contains(name, keeping[i]) && !text_contains(name, "WholeStageCodegen"))
-            return KIND_KEEPS_ROWS;
+    if (text_contains_any(name, keeping) && !text_contains(name, "WholeStageCodegen"))
+        return KIND_KEEPS_ROWS;
     return KIND_CHANGES_ROWS;
 }
 
@@ -129,12 +128,6 @@ static enum node_kind kind_of(struct operator_walk *walk, const char *name)
         id_map_put(&walk->kinds_by_name, (intptr_t)name, kind);
     }
     return *kind;
-}
-
-/* A sum of the values that are present. */
-static int64_t add_present(int64_t a, int64_t b)
-{
-    return a == NO_VALUE ? b : b == NO_VALUE ? a : checked_add(a, b);
 }
 
 /* In ns for a time. */

@@ -40,12 +40,6 @@ int fleet_compare_stakes(const struct summary *a, const struct summary *b)
     return order ? order : COMPARE(b->wall_cost_ms, a->wall_cost_ms);
 }
 
-/* Absent only if both are. */
-static int64_t add_present(int64_t a, int64_t b)
-{
-    return a == NO_VALUE || b == NO_VALUE ? MAX(a, b) : checked_add(a, b);
-}
-
 static struct user_row sum_apps(const struct summary *const *apps, size_t napps)
 {
     const struct summary *costliest = NULL;

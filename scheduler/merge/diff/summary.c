@@ -103,14 +103,11 @@ static void add_value_change(struct buf *out, const struct config_change *change
 static bool bears_on_speed(const char *name)
 {
     static const char *const parts[] = {
-        "spark.sql.", "spark.rapids.", "shuffle",     "emory",        ".cores",
-        ".instances", "Allocation",    "parallelism", "spark.master", "sparkVersion",
+        "spark.sql.", "spark.rapids.", "shuffle",      "emory",        ".cores", ".instances",
+        "Allocation", "parallelism",   "spark.master", "sparkVersion", NULL,
     };
 
-    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
-        if (text_contains(name, parts[i]))
-            return true;
-    return false;
+    return text_contains_any(name, parts);
 }
 
 static void add_setting(struct buf *out, const struct config_change *change)
