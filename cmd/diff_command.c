@@ -97,7 +97,8 @@ static int compare_sides(const struct settings *settings, struct side *base, str
     run_tell_where(settings, output, DIFF_DIRECTORY);
     if (!regressed)
         return MAX(base_status, status);
-    err_describe(&err, "slower by more than the %g %% of --fail-on-regression",
+    err_describe(&err,
+                 "--fail-on-regression: something is slower by more than %g %%, or newly fails",
                  settings->diff.regression_percent);
     return command_fail(EXIT_REGRESSION, &err);
 }

@@ -92,7 +92,9 @@ const struct option options[] = {
     {"quiet", 0, FLAG(sweep.pool.quiet), ALWAYS, .help = "Print only failures and warnings."},
 
     {"fail-on-regression", 0, VALUE("PERCENT", percent_value, diff.regression_percent), FOR_DIFF,
-     .help = "Exit with 4 if something is slower by more than PERCENT.", .heading = "For diff"},
+     .help = "Exit with 4 if something is slower by more than PERCENT, or fails where the base "
+             "run succeeded.",
+     .heading = "For diff"},
     {"noise-percent", 0, VALUE("PERCENT", percent_value, diff.noise_percent), FOR_DIFF,
      .help = "A change in time that is within PERCENT is no change.", .fallback = "20"},
     {"noise-seconds", 0, VALUE("SECONDS", seconds_value, diff.noise_ms), FOR_DIFF,

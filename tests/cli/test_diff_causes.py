@@ -161,7 +161,7 @@ def test_a_run_that_failed_early_is_not_simply_faster(tmp_path):
     for row in result.row("diff/sql_deltas"), result.row("diff/app_deltas"):
         assert (row["verdict"], row["cause"], row["newStatus"]) == ("faster", "unknown", "failed")
         assert row["evidence"].startswith("The new run failed after 1 s")
-    assert "The new run failed" in result.stdout
+    assert "The new run failed" in result.stdout and "newly fails" in result.stderr
 
 
 def test_a_run_that_got_further_than_a_failed_one_is_no_regression(tmp_path):
