@@ -1,6 +1,7 @@
 /* sparkprof [OPTIONS] LOG... */
 #include "cmd/closing.h"
 #include "cmd/run.h"
+#include "core/base/clock.h"
 #include "core/folder/driver_folder.h"
 #include "scheduler/interrupt.h"
 #include "scheduler/merge/combine/combine.h"
@@ -43,7 +44,7 @@ static int profile_logs(const struct settings *settings, const log_list *logs,
     bool may_report = status < EXIT_BY_SIGNAL && result.end != POOL_FAILED;
 
     if (terminal)
-        closing_tell_counts(terminal, &result, pool_clock_ms() - started_at_ms);
+        closing_tell_counts(terminal, &result, clock_now_ms() - started_at_ms);
     /* The combined report has a ranking of its own. */
     if (terminal && may_report && (!settings->combined || result.apps.folders.len == 1))
         closing_tell_findings(terminal, &result.apps);
@@ -70,7 +71,7 @@ static int profile_driver_log(const struct settings *settings, const struct outp
 
 static int profile_into(const struct settings *settings, const struct output *output)
 {
-    int64_t started_at_ms = pool_clock_ms();
+    int64_t started_at_ms = clock_now_ms();
     log_list logs = {0};
     struct err err;
     int status = EXIT_DONE;

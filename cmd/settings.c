@@ -5,8 +5,7 @@
 #include "cmd/commands.h"
 #include "cmd/nearest.h"
 #include "cmd/options.h"
-
-#define SCHEME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-"
+#include "core/input/address.h"
 
 struct parser {
     struct settings *settings;
@@ -128,13 +127,6 @@ static int read_words(struct parser *parser, struct err *err)
     return rc;
 }
 
-static bool is_address(const char *path)
-{
-    size_t scheme_len = strspn(path, SCHEME_BYTES);
-
-    return scheme_len && text_starts_with(path + scheme_len, ":/");
-}
-
 static int check(const struct parser *parser, struct err *err)
 {
     const struct settings *settings = parser->settings;
@@ -152,7 +144,7 @@ static int check(const struct parser *parser, struct err *err)
         return err_set(err, "name at least one event log, or a --driverlog");
     if (settings->combined && settings->compare)
         return err_set(err, "--combined and --compare exclude each other");
-    if (settings->output_directory && is_address(settings->output_directory))
+    if (settings->output_directory && address_scheme(settings->output_directory).at)
         return err_set(err, "the output directory must be a mounted path, not an address");
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "scheduler/pool.h"
 
+#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/human.h"
 #include "core/base/number.h"
@@ -43,11 +44,6 @@ struct removal {
     struct err err;
 };
 
-int64_t pool_clock_ms(void)
-{
-    return (int64_t)(uv_hrtime() / NS_PER_MS);
-}
-
 static bool has_work(const struct pool *pool)
 {
     return pool->end == POOL_FINISHED && pool->next_job < pool->work->njobs;
@@ -80,7 +76,7 @@ static void hand_out(struct slot *slot)
         return;
     }
     slot->job = &pool->work->jobs[pool->next_job++];
-    slot->started_at_ms = pool_clock_ms();
+    slot->started_at_ms = clock_now_ms();
 
     char *staged = staging_folder(pool, slot->job);
 
@@ -252,7 +248,7 @@ static void check_for_timeout(struct pool *pool, int64_t now_ms)
 static void on_tick(uv_timer_t *ticker)
 {
     struct pool *pool = ticker->data;
-    int64_t now_ms = pool_clock_ms(), bytes_under_way = 0;
+    int64_t now_ms = clock_now_ms(), bytes_under_way = 0;
 
     check_for_signal(pool);
     check_for_timeout(pool, now_ms);
@@ -291,7 +287,7 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
         .work = work,
         .nslots = MIN(options->max_workers, work->njobs),
         .progress = progress_start(options->quiet, work->njobs, total_bytes(work)),
-        .started_at_ms = pool_clock_ms(),
+        .started_at_ms = clock_now_ms(),
         .err = err,
     };
     int rc = uv_loop_init(&pool.loop);

@@ -24,7 +24,7 @@ struct pool_work {
     size_t njobs;
     const char *staging_directory;
     int64_t started_since_ms;
-    int64_t timeout_from_ms; /* by pool_clock_ms() */
+    int64_t timeout_from_ms; /* by clock_now_ms() */
     /* Gets each result as it arrives. Whatever it leaves at `staged` is removed. Its -1 stops the
      * pool. */
     int (*on_result)(void *context, void *owner, const struct message *result, const char *staged,
@@ -39,7 +39,6 @@ enum pool_end {
     POOL_FAILED,      /* by `on_result`, or no worker could be started */
 };
 
-int64_t pool_clock_ms(void);
 /* No worker is left when it returns. Unless it finished, some jobs may have had no result, and
  * `err` says why. */
 enum pool_end pool_run(const struct pool_options *options, const struct pool_work *work,

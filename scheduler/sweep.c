@@ -3,6 +3,7 @@
  */
 #include "scheduler/sweep.h"
 
+#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/hash.h"
 #include "scheduler/interrupt.h"
@@ -201,7 +202,7 @@ static enum pool_end run_rounds(struct sweep *sweep, const char *staging_directo
 {
     struct pool_work work = {.staging_directory = staging_directory,
                              .started_since_ms = sweep->options->filters.started_since_ms,
-                             .timeout_from_ms = pool_clock_ms(),
+                             .timeout_from_ms = clock_now_ms(),
                              .on_result = on_result,
                              .context = sweep};
     enum pool_end end;

@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/wire/wire.h"
 #include "worker/profile_log.h"
@@ -21,14 +21,6 @@ struct worker {
     struct buf outbox;
     int64_t reported_at_ms;
 };
-
-static int64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
-}
 
 /* A failure means that the scheduler is gone, which the next read shows too. */
 static void send_message(struct worker *worker, struct message message)
@@ -54,7 +46,7 @@ static bool receive_message(struct worker *worker, struct message *message)
 static void report_progress(void *context, int64_t consumed_bytes)
 {
     struct worker *worker = context;
-    int64_t now = now_ms();
+    int64_t now = clock_now_ms();
 
     if (now - worker->reported_at_ms < PROGRESS_INTERVAL_MS)
         return;
@@ -91,7 +83,7 @@ static void run_job(struct worker *worker, const struct message *request)
     struct buf text = {0};
     struct err err = {""};
 
-    worker->reported_at_ms = now_ms();
+    worker->reported_at_ms = clock_now_ms();
     if (wire_read_job(request, &log, &job.staging_folder, &job.started_since_ms, &err) == 0)
         kind = result_kind(profile_log(&job, &texts, &summary, &err), &log);
     if (kind == MESSAGE_PROFILED)
