@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "cmd/help.h"
 #include "core/advice/findings/findings.h"
 #include "core/base/human.h"
 #include "core/table/reader.h"
@@ -72,7 +71,7 @@ static void tell_detail(FILE *out, const char *text)
 
     terminal_add_text(&line, text);
     if (line.len)
-        help_write_entry(out, "", 4, buf_text(&line));
+        terminal_write_wrapped(out, "", 4, buf_text(&line));
     buf_release(&line);
 }
 

@@ -1,5 +1,6 @@
 #include "cmd/commands.h"
 
+#include "cmd/completion.h"
 #include "cmd/help.h"
 #include "cmd/options.h"
 #include "scheduler/terminal.h"
@@ -30,7 +31,7 @@ static int man_page_command(struct settings *settings)
 static int completion_command(struct settings *settings)
 {
     (void)settings;
-    help_write_completion(stdout);
+    completion_write(stdout);
     return EXIT_DONE;
 }
 

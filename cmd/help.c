@@ -7,7 +7,6 @@
 #include "core/base/version.h"
 #include "scheduler/terminal.h"
 
-#define LINE_COLUMNS 80
 #define HELP_COLUMN 32
 #define ABOUT "profile Apache Spark event logs"
 
@@ -43,29 +42,6 @@ struct format {
     void (*paragraph)(FILE *out, const char *text);
     void (*entry)(FILE *out, const char *name, size_t indent, const char *meaning);
 };
-
-void help_write_entry(FILE *out, const char *lead, size_t indent, const char *text)
-{
-    size_t column = strlen(lead);
-
-    fputs(lead, out);
-    for (const char *word = text; *word; word += strspn(word, " ")) {
-        size_t len = strcspn(word, " ");
-        bool fits = word == text ? !column || column + 2 <= indent : column + len < LINE_COLUMNS;
-
-        if (!fits) {
-            fputc('\n', out);
-            column = 0;
-        }
-
-        size_t gap = word == text || !fits ? indent - column : 1;
-
-        fprintf(out, "%*s%.*s", (int)gap, "", (int)len, word);
-        column += gap + len;
-        word += len;
-    }
-    fputc('\n', out);
-}
 
 static void write_option(FILE *out, const struct format *format, const struct option *option)
 {
@@ -120,14 +96,14 @@ static void text_heading(FILE *out, const char *text)
 static void text_paragraph(FILE *out, const char *text)
 {
     fputc('\n', out);
-    help_write_entry(out, "", 2, text);
+    terminal_write_wrapped(out, "", 2, text);
 }
 
 static void text_entry(FILE *out, const char *name, size_t indent, const char *meaning)
 {
     char *lead = xasprintf("  %s", name);
 
-    help_write_entry(out, lead, indent, meaning);
+    terminal_write_wrapped(out, lead, indent, meaning);
     free(lead);
 }
 
@@ -175,56 +151,4 @@ void help_write_man_page(FILE *out)
           ".SH NAME\nsparkprof \\- " ABOUT "\n",
           out);
     write_page(out, &(struct format){roff_heading, roff_paragraph, roff_entry});
-}
-
-static void complete_value(FILE *out, const struct option *option)
-{
-    fprintf(out, "    --%s", option->name);
-    if (option->letter)
-        fprintf(out, " | -%c", option->letter);
-    if (option->kind == &file_value || option->kind == &directory_value)
-        fprintf(out, ") mapfile -t COMPREPLY < <(compgen -%c -- \"$word\"); return ;;\n",
-                option->kind == &file_value ? 'f' : 'd');
-    else
-        fputs(") return ;;\n", out);
-}
-
-static void list_options(FILE *out, const struct command *command)
-{
-    fputs("options='", out);
-    for (size_t i = 0; i < options_len; i++)
-        if (options[i].traits & command->option_trait)
-            fprintf(out, " --%s", options[i].name);
-    fputs("'", out);
-}
-
-void help_write_completion(FILE *out)
-{
-    fputs("# bash completion for sparkprof\n_sparkprof() {\n"
-          "    local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}\n"
-          "    local options commands=\n"
-          "    [[ $word == = ]] && word=\n"
-          "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
-          "    COMPREPLY=()\n    case $previous in\n",
-          out);
-    for (size_t i = 0; i < options_len; i++)
-        if (options[i].kind)
-            complete_value(out, &options[i]);
-    fputs("    esac\n    case ${COMP_WORDS[1]} in\n", out);
-    for (size_t i = commands_len; i-- > 0;) { /* backwards, since the unnamed one matches all */
-        if (!commands[i].operands)
-            continue;
-        fprintf(out, "    %s) ", text_or(commands[i].name, "*"));
-        list_options(out, &commands[i]);
-        fputs(" ;;\n", out);
-    }
-    fputs("    esac\n    ((COMP_CWORD == 1)) && commands='", out);
-    for (size_t i = 0; i < commands_len; i++)
-        if (commands[i].name && commands[i].operands)
-            fprintf(out, " %s", commands[i].name);
-    fputs("'\n    if [[ $word == -* ]]; then\n"
-          "        mapfile -t COMPREPLY < <(compgen -W \"$options\" -- \"$word\")\n    else\n"
-          "        mapfile -t COMPREPLY < <(compgen -f -W \"$commands\" -- \"$word\")\n    fi\n}\n"
-          "complete -o filenames -F _sparkprof sparkprof\n",
-          out);
 }

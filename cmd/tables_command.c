@@ -1,6 +1,5 @@
 /* sparkprof tables [NAME] */
 #include "cmd/commands.h"
-#include "cmd/help.h"
 #include "cmd/nearest.h"
 #include "core/folder/catalog.h"
 #include "core/views/driver_log.h"
@@ -39,7 +38,7 @@ static void print_table(const struct located_table *located)
     printf("%s%s.csv%s%s%s\n", palette->bold, table->name, palette->plain,
            *located->folder ? " in " : "", located->folder);
     if (table->about)
-        help_write_entry(stdout, "", 2, table->about);
+        terminal_write_wrapped(stdout, "", 2, table->about);
     putchar('\n');
     for (size_t i = 0; i < table->ncolumns; i++) {
         name_width = MAX(name_width, (int)strlen(table->columns[i].name));

@@ -37,6 +37,29 @@ void terminal_add_text(struct buf *out, const char *text)
     }
 }
 
+void terminal_write_wrapped(FILE *out, const char *lead, size_t indent, const char *text)
+{
+    size_t column = strlen(lead);
+
+    fputs(lead, out);
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        size_t len = strcspn(word, " ");
+        bool fits = word == text ? !column || column + 2 <= indent : column + len < DEFAULT_COLUMNS;
+
+        if (!fits) {
+            fputc('\n', out);
+            column = 0;
+        }
+
+        size_t gap = word == text || !fits ? indent - column : 1;
+
+        fprintf(out, "%*s%.*s", (int)gap, "", (int)len, word);
+        column += gap + len;
+        word += len;
+    }
+    fputc('\n', out);
+}
+
 void terminal_complain(const char *format, ...)
 {
     const struct palette *palette = terminal_palette(stderr);

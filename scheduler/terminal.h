@@ -19,6 +19,8 @@ const struct palette *terminal_palette(FILE *stream);
 size_t terminal_columns(FILE *stream);
 /* Appends `text` as one line, with a space in place of each control character. */
 void terminal_add_text(struct buf *out, const char *text);
+/* Writes `lead`, then `text` from column `indent` on, broken between words. */
+void terminal_write_wrapped(FILE *out, const char *lead, size_t indent, const char *text);
 /* "sparkprof: MESSAGE" on standard error. */
 void terminal_complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
