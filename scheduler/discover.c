@@ -5,16 +5,19 @@
 
 #include "core/base/arena.h"
 #include "core/base/map.h"
+#include "core/input/address.h"
 #include "core/input/limits.h"
 #include "scheduler/discover/list.h"
 #include "scheduler/discover/local.h"
 #include "scheduler/discover/remote.h"
 
+#define LIST_SUFFIX ".txt"
+
 struct collector {
     const struct discovery *how;
     log_list *logs;
     struct text_map places; /* a log's address, to its index in `logs` */
-    struct text_map lists;  /* those already read, by real path */
+    struct text_map lists;  /* those already read, by name */
     struct arena arena;
 };
 
@@ -60,64 +63,70 @@ static void collect(struct collector *collector, log_list *found)
 
 static void add_input(struct collector *collector, const char *input, int list_depth);
 
-/* False if the file is an event log. */
-static bool follow_list(struct collector *collector, struct search *search, const char *path,
+/* False if the file is an event log. A list that was read before, perhaps as its own entry, adds
+ * nothing. */
+static bool follow_list(struct collector *collector, struct search *search, const char *address,
                         int depth)
 {
-    name_list entries = {0};
-    struct err err;
-    struct stream *stored = stream_of_file(path, 0, &err);
-    int rc = stored ? list_read(stored, &entries, &err) : -1;
+    char *name =
+        arena_printf(&collector->arena, "%s%s", address_scheme(address).at ? "" : "file:", address);
 
-    if (rc > 0 && !entries.len)
+    if (text_map_get(&collector->lists, str_of(name)))
+        return true;
+
+    name_list inputs = {0};
+    struct err err;
+    int rc = list_read(address, &inputs, &err);
+
+    if (rc > 0 && !inputs.len)
         rc = err_set(&err, "it names no log");
     if (rc > 0 && depth == LIST_DEPTH_LIMIT)
         rc = err_set(&err, "it is past the limit of %d lists within lists", LIST_DEPTH_LIMIT);
     if (rc < 0)
-        search_fail(search, arena_printf(&collector->arena, "file:%s", path),
-                    "cannot read the list: %s", err.message);
+        search_fail(search, name, "cannot read the list: %s", err.message);
     if (rc > 0) {
-        char *key = arena_text(&collector->arena, str_of(path));
-
-        text_map_put(&collector->lists, str_of(key), key);
-        VEC_EACH (entry, entries) {
-            char *input = list_resolve(*entry, path);
-
-            add_input(collector, input, depth + 1);
-            free(input);
-        }
+        text_map_put(&collector->lists, str_of(name), name);
+        VEC_EACH (input, inputs)
+            add_input(collector, *input, depth + 1);
     }
-    name_list_release(&entries);
+    name_list_release(&inputs);
     return rc != 0;
 }
 
-/* False if `path` is no list. One that was read before, perhaps as its own entry, adds nothing. */
-static bool add_list(struct collector *collector, struct search *search, const char *path,
-                     int depth)
+/* These give the address to read a list from, which the caller frees, or NULL if it is none. */
+static char *local_list(const char *path)
 {
     struct stat status;
 
-    if (!name_has_suffix(path, ".txt") || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return false;
+    return name_has_suffix(path, LIST_SUFFIX) && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+               ? realpath(path, NULL)
+               : NULL;
+}
 
-    char *real_path = realpath(path, NULL);
-    bool is_list = real_path && (text_map_get(&collector->lists, str_of(real_path)) ||
-                                 follow_list(collector, search, real_path, depth));
+static char *remote_list(const char *input)
+{
+    char *shown = address_shown(input);
+    bool is_list =
+        name_has_suffix(shown, LIST_SUFFIX) && !name_has_wildcard(shown) && remote_can_open(input);
 
-    free(real_path);
-    return is_list;
+    free(shown);
+    return is_list ? xstrdup(input) : NULL;
 }
 
 static void add_input(struct collector *collector, const char *input, int list_depth)
 {
     struct search search = {.how = collector->how};
     char *path = local_path(input);
+    char *list = path ? local_list(path) : remote_list(input);
 
-    if (!path)
-        remote_search(&search, input);
-    else if (!add_list(collector, &search, path, list_depth))
-        local_search(&search, path);
+    if (!list || !follow_list(collector, &search, list, list_depth)) {
+        if (path)
+            local_search(&search, path);
+        else
+            remote_search(&search, input);
+    }
     collect(collector, &search.logs);
+    free(list);
     free(path);
 }
 

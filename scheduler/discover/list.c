@@ -5,6 +5,9 @@
 #include "core/input/address.h"
 #include "core/input/decode.h"
 #include "core/input/limits.h"
+#include "core/input/source.h"
+
+#define SEPARATORS " \t,;"
 
 /* A list may start with a brace too, as in "{a,b}/logs", but never with a JSON key. */
 static bool starts_as_json(const struct feed *text)
@@ -15,49 +18,6 @@ static bool starts_as_json(const struct feed *text)
         return false;
     head = str_trim((struct str){head.at + 1, head.len - 1});
     return head.len && head.at[0] == '"';
-}
-
-static void add_entry(name_list *entries, struct str line)
-{
-    line = str_trim(line);
-    if (!line.len || line.at[0] == '#')
-        return;
-    if (line.len > 2 && line.at[0] == '"' && line.at[line.len - 1] == '"')
-        line = (struct str){line.at + 1, line.len - 2}; /* as Windows copies a path */
-    VEC_PUSH(*entries, xasprintf("%.*s", (int)line.len, line.at));
-}
-
-static int read_entries(struct feed *text, name_list *entries, struct err *err)
-{
-    struct buf all = {0};
-    int rc = stream_read_all(&text->stream, &all, LIST_LIMIT_MIB, "list size", err);
-
-    if (rc == 0 && stream_was_cut(&text->stream))
-        rc = err_set(err, "it is cut short");
-    for (const char *at = buf_text(&all); rc == 0 && at < all.data + all.len; at++) {
-        size_t len = strcspn(at, "\r\n");
-
-        add_entry(entries, (struct str){at, len});
-        at += len;
-    }
-    buf_release(&all);
-    return rc < 0 ? -1 : 1;
-}
-
-int list_read(struct stream *stored, name_list *entries, struct err *err)
-{
-    bool foreign;
-    struct feed *text = decode_text(stored, &foreign, err);
-
-    if (!text)
-        return -1;
-    if (feed_starts_with(text, BYTE_ORDER_MARK))
-        text->at += BYTE_ORDER_MARK.len;
-
-    int rc = starts_as_json(text) ? 0 : read_entries(text, entries, err);
-
-    stream_free(&text->stream);
-    return rc;
 }
 
 static bool matches_anything(const char *pattern)
@@ -72,16 +32,121 @@ static bool matches_anything(const char *pattern)
     return found;
 }
 
-char *list_resolve(const char *entry, const char *list_path)
+static bool is_relative(const char *entry)
 {
-    if (entry[0] == '/' || address_scheme(entry).at || matches_anything(entry))
-        return xstrdup(entry);
+    return entry[0] != '/' && !address_scheme(entry).at;
+}
 
-    int directory_len = (int)(path_base_name(list_path) - list_path);
-    char *beside = xasprintf("%.*s%s", directory_len, list_path, entry);
+/* The local path that `entry` means, which the caller frees; NULL if nothing is there. */
+static char *locate(const char *entry, const char *list_address)
+{
+    if (matches_anything(entry))
+        return xstrdup(entry);
+    if (!is_relative(entry) || address_scheme(list_address).at)
+        return NULL;
+
+    int directory_len = (int)(path_base_name(list_address) - list_address);
+    char *beside = xasprintf("%.*s%s", directory_len, list_address, entry);
 
     if (matches_anything(beside))
         return beside;
     free(beside);
-    return xstrdup(entry);
+    return NULL;
+}
+
+static bool is_there(const char *entry, const char *list_address)
+{
+    char *path = locate(entry, list_address);
+    bool found = path != NULL;
+
+    free(path);
+    return found;
+}
+
+/* Double quotes, as Windows puts around a path, and a glob's braces keep a word whole. */
+static void split_words(const char *line, name_list *words)
+{
+    for (const char *at = line; *(at += strspn(at, SEPARATORS));) {
+        struct buf word = {0};
+        bool is_quoted = false;
+
+        for (int depth = 0; *at && (is_quoted || depth > 0 || !strchr(SEPARATORS, *at)); at++) {
+            depth += (*at == '{') - (*at == '}');
+            if (*at == '"')
+                is_quoted = !is_quoted;
+            else
+                buf_add_char(&word, *at);
+        }
+        if (word.len)
+            VEC_PUSH(*words, buf_detach(&word));
+    }
+}
+
+/* Upstream's lists may have several entries on a line, but one name may hold a separator too. */
+static bool are_entries(const name_list *words, const char *list_address)
+{
+    for (size_t i = 0; i < words->len; i++)
+        if ((i > 0 && !is_relative(words->items[i])) || is_there(words->items[i], list_address))
+            return true;
+    return words->len <= 1;
+}
+
+static void add_entry(name_list *inputs, const char *entry, const char *list_address)
+{
+    char *path = locate(entry, list_address);
+
+    VEC_PUSH(*inputs, path ? path : xstrdup(entry));
+}
+
+static void add_line(name_list *inputs, struct str text, const char *list_address)
+{
+    if (!text.len || text.at[0] == '#')
+        return;
+
+    char *line = xasprintf("%.*s", STR_ARGS(text));
+    name_list words = {0};
+
+    split_words(line, &words);
+    if (!is_there(line, list_address) && are_entries(&words, list_address)) {
+        VEC_EACH (word, words)
+            add_entry(inputs, *word, list_address);
+    } else {
+        add_entry(inputs, line, list_address);
+    }
+    name_list_release(&words);
+    free(line);
+}
+
+static int read_lines(struct feed *text, const char *address, name_list *inputs, struct err *err)
+{
+    struct buf all = {0};
+    int rc = stream_read_all(&text->stream, &all, LIST_LIMIT_MIB, "list size", err);
+
+    if (rc == 0 && stream_was_cut(&text->stream))
+        rc = err_set(err, "it is cut short");
+    for (const char *at = buf_text(&all); rc == 0 && at < all.data + all.len; at++) {
+        size_t len = strcspn(at, "\r\n");
+
+        add_line(inputs, str_trim((struct str){at, len}), address);
+        at += len;
+    }
+    buf_release(&all);
+    return rc < 0 ? -1 : 1;
+}
+
+int list_read(const char *address, name_list *inputs, struct err *err)
+{
+    bool foreign;
+    struct stream *stored = source_open(address, 0, err);
+    struct feed *text = stored ? decode_text(stored, &foreign, err) : NULL;
+
+    if (!text)
+        return -1;
+    if (feed_starts_with(text, BYTE_ORDER_MARK))
+        text->at += BYTE_ORDER_MARK.len;
+
+    int rc = starts_as_json(text) ? 0 : read_lines(text, address, inputs, err);
+
+    stream_free(&text->stream);
+    return rc;
 }

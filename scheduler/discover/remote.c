@@ -198,13 +198,24 @@ static void search_http(struct search *search, const char *url)
     }
 }
 
+static bool is_http(const char *input)
+{
+    return address_has_scheme(input, "http") || address_has_scheme(input, "https");
+}
+
+bool remote_can_open(const char *input)
+{
+    return is_http(input) || address_is_webhdfs(input) ||
+           (address_is_s3(input) && !address_split(input).user.at);
+}
+
 void remote_search(struct search *search, const char *input)
 {
     if (address_is_s3(input))
         search_s3(search, input);
     else if (address_is_webhdfs(input))
         hdfs_search(search, input);
-    else if (address_has_scheme(input, "http") || address_has_scheme(input, "https"))
+    else if (is_http(input))
         search_http(search, input);
     else
         refuse_scheme(search, input);

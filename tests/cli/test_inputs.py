@@ -200,6 +200,22 @@ def test_lists_as_editors_save_them(tmp_path, encoding, newline):
     assert list(statuses(profile(tmp_path, files, "lists/all.txt")).values()) == ["SUCCESS"] * 3
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("a,b; c\t{d,e}", "a|b|c|d|e"),
+        ('"a b", c,\n,\nd;', "a b|c|d"),
+        ("a b\nb,c", "a b|b|c"),
+        ("a, lost", "a|lost"),
+        ("a\nlost one", "a|lost one"),
+    ],
+)
+def test_a_line_of_a_list_may_hold_several_entries(tmp_path, text, found):
+    files = {name: small_log(name) for name in [*"abcde", "a b"]} | {"all.txt": text.encode()}
+    done = profile(tmp_path, files, "all.txt", expect=3 if "lost" in text else 0)
+    assert "|".join(address.rpartition("/")[2] for address in statuses(done)) == found
+
+
 def test_standard_input_and_the_shell_s_pipes(tmp_path, clean):
     assert tables(run(tmp_path / "stdin", "-", input=zipped({"log": zstd(LOG)}))) == clean
     reader, writer = os.pipe()

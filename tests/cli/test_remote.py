@@ -262,3 +262,14 @@ def test_a_download_s_rolling_parts_come_in_any_order(profile, clean, padding_mi
     with serve(history_server(lambda: Reply(archive))) as server:
         assert tables(profile(f"http://{server.host}/proxy/")) == clean
     assert len(server.requests) == (4 if padding_mib else 2)
+
+
+def test_a_list_may_be_remote(profile):
+    def answer(request):
+        base = f"http://me:hush@{server.host}"
+        listed = f"{base}/a, {base}/log.txt\n{base}/all.txt?sig=hush\n".encode()
+        return Reply(listed if request.path == "/all.txt" else small_log(request.path[1:]))
+
+    with serve(answer) as server:
+        done = profile(f"http://me:hush@{server.host}/all.txt?sig=hush")
+    assert [row["App ID"] for row in done.table("profiling_status")] == ["a", "log.txt"]
