@@ -11,7 +11,7 @@ struct discovery {
 
 /* Appends the logs of each input in turn, sorted by address within an input; a log that is reached
  * twice is listed once. It cannot fail: an input that cannot be listed, or that holds nothing,
- * becomes a log with a `problem`. */
+ * becomes a `named` log with a `problem`. One that is not `named` is known to be no event log. */
 void discover_logs(const struct discovery *how, char *const *inputs, size_t ninputs,
                    log_list *logs);
 

@@ -24,9 +24,11 @@ void filter_logs(const struct filters *filters, const log_list *logs, log_refs *
     log_refs matching = {0};
 
     VEC_EACH (log, *logs) {
-        if (log->problem && is_in_shard(filters->shard, log))
+        bool is_failure = log->problem && log->named;
+
+        if (is_failure && is_in_shard(filters->shard, log))
             VEC_PUSH(*chosen, log);
-        if (!log->problem &&
+        if (!is_failure &&
             (!filters->name_part || text_contains(log_name(log), filters->name_part)))
             VEC_PUSH(matching, log);
     }

@@ -90,6 +90,8 @@ static void admit(struct sweep *sweep, const struct log *log)
 
     task->state = log->problem ? TASK_FAILED : TASK_WAITING;
     task->reason = log->problem;
+    if (log->problem && !log->named)
+        skip(sweep, task, log->problem);
     if (log->problem || !entry)
         return;
     if (entry->stamp == NO_VALUE || entry->stamp != stamp_of(sweep, log))

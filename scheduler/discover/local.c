@@ -195,18 +195,6 @@ static void search_directory(struct search *search, const char *real_path,
     free(name);
 }
 
-static bool starts_as_zip(const char *path)
-{
-    char magic[sizeof ZIP_MAGIC - 1];
-    struct err err;
-    struct stream *file = stream_of_file(path, 0, &err);
-    bool is_zip = file && stream_read(file, magic, sizeof magic, &err) == sizeof magic &&
-                  memcmp(magic, ZIP_MAGIC, sizeof magic) == 0;
-
-    stream_free(file);
-    return is_zip;
-}
-
 /* A pipe can be read only once, so it is left unopened. The shell's <(...) is one of this process's
  * descriptors, which a worker may not have. */
 static void add_pipe(struct search *search, const char *path)
@@ -230,7 +218,7 @@ static void search_existing(struct search *search, const char *path, const struc
     } else if (real_path && S_ISREG(status->st_mode)) {
         struct listed_file file = describe_file(real_path, status);
 
-        search_add_named(search, &file, starts_as_zip(real_path));
+        search_add_named(search, &file, file_starts_as_zip(&file));
     } else if (S_ISDIR(status->st_mode)) {
         fail(search, path, "cannot list", strerror(errno));
     } else {

@@ -25,6 +25,31 @@ static struct stream *open_zip_at(void *address, int64_t offset, struct err *err
     return source_open(address, offset, err);
 }
 
+bool file_starts_as_zip(const struct listed_file *file)
+{
+    char magic[sizeof ZIP_MAGIC - 1];
+    struct err told_when_it_is_read;
+    struct stream *stream = source_open(file->part.address, 0, &told_when_it_is_read);
+    bool is_zip = stream &&
+                  stream_read(stream, magic, sizeof magic, &told_when_it_is_read) == sizeof magic &&
+                  memcmp(magic, ZIP_MAGIC, sizeof magic) == 0;
+
+    stream_free(stream);
+    return is_zip;
+}
+
+/* These are zips too, but never of logs. */
+static bool is_package(const struct listed_file *file)
+{
+    static const char *const suffixes[] = {".jar",  ".war",  ".whl", ".egg", ".xlsx",
+                                           ".docx", ".pptx", ".ods", ".odt"};
+
+    for (size_t i = 0; i < ARRAY_LEN(suffixes); i++)
+        if (name_has_suffix(file->name, suffixes[i]))
+            return file_starts_as_zip(file);
+    return false;
+}
+
 static void add_zip(struct search *search, struct listed_file *file, bool named)
 {
     struct zip_archive archive = {file, open_zip_at, file->part.address};
@@ -32,10 +57,12 @@ static void add_zip(struct search *search, struct listed_file *file, bool named)
     size_t before = search->logs.len;
     struct err err;
 
-    if (zip_list(&archive, &entries, &err) < 0)
+    if (zip_list(&archive, &entries, &err) == 0)
+        layout_group(&entries, &search->logs);
+    else if (file_starts_as_zip(file))
         search_fail(search, file->name, "cannot list the zip: %s", err.message);
     else
-        layout_group(&entries, &search->logs);
+        layout_add_single(file, &search->logs); /* only its name says zip */
     if (named && search->logs.len == before + 1)
         search->logs.items[before].named = true;
     file_list_release(&entries);
@@ -51,6 +78,9 @@ void search_group(struct search *search)
     VEC_EACH (file, search->files) {
         if (name_has_suffix(file->name, ".zip") && file->part.size > 0)
             add_zip(search, file, false);
+        else if (is_package(file))
+            layout_add_single(file, &search->logs)->problem =
+                xstrdup("not a Spark event log: it is a package or a document");
         else
             search->files.items[kept++] = *file;
     }

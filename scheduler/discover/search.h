@@ -26,6 +26,7 @@ void search_add_named(struct search *search, struct listed_file *file, bool is_z
 
 /* How many levels of directories to list: without recursion, a child may still be a rolling log. */
 int search_depth(const struct search *search);
+bool file_starts_as_zip(const struct listed_file *file);
 bool name_has_suffix(const char *name, const char *suffix); /* in either case */
 bool name_has_wildcard(const char *name);
 

@@ -148,6 +148,14 @@ def test_a_search_passes_over_what_is_no_log(tmp_path):
         }
 
 
+def test_a_search_does_not_fail_on_what_only_looks_like_a_zip_of_logs(tmp_path):
+    package = zipped({"META-INF/": b"", "Main.class": b"x"})
+    files = {"a.zip": LOG, "b.jar": small_log("app-2"), "c.jar": package, "d.zip": b"notes"}
+    told = statuses(profile(tmp_path, files))
+    assert list(told.values()) == ["SUCCESS", "SUCCESS", "SKIPPED", "SKIPPED"]
+    assert len(statuses(profile(tmp_path, {}, "-m", "a.zip", "."))) == 1
+
+
 def obey_permissions():
     """Root reads everything unless it gives up these rights; for others this does nothing."""
     drop_capability, override_permissions, read_everything = 24, 1, 2
