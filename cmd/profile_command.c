@@ -1,10 +1,12 @@
 /* sparkprof [OPTIONS] LOG... */
 #include "cmd/closing.h"
+#include "cmd/nearest.h"
 #include "cmd/run.h"
 #include "core/base/clock.h"
 #include "core/folder/driver_folder.h"
 #include "scheduler/interrupt.h"
 #include "scheduler/merge/combine/combine.h"
+#include "scheduler/terminal.h"
 
 #define COMPARE_NEEDS_TWO "--compare needs at least two applications"
 
@@ -95,6 +97,19 @@ static int profile_into(const struct settings *settings, const struct output *ou
     return status;
 }
 
+/* Only a hint: a word that is no command is a log, and a missing log is a failure. */
+static void suggest_command(const char *first_operand)
+{
+    struct nearest nearest = {.typed = str_of(first_operand)};
+
+    for (size_t i = 0; i < commands_len; i++)
+        if (commands[i].name && commands[i].operands)
+            nearest_consider(&nearest, commands[i].name);
+    if (nearest.best && !path_exists(first_operand))
+        terminal_complain("'%s' is no command; did you mean 'sparkprof %s'?", first_operand,
+                          nearest.best);
+}
+
 int profile_command(struct settings *settings)
 {
     struct output output;
@@ -102,6 +117,8 @@ int profile_command(struct settings *settings)
 
     if (run_check_options(settings, &err) < 0)
         return command_fail(EXIT_USAGE, &err);
+    if (settings->operands.len)
+        suggest_command(settings->operands.items[0]);
     interrupt_install();
 
     int status = run_open_output(settings, &output, &err) < 0

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "core/base/number.h"
+#include "scheduler/discover/local.h"
 #include "scheduler/filter.h"
 
 #define DIGITS "0123456789"
@@ -39,6 +40,11 @@ static bool parse_text(const char *text, void *field)
 static bool parse_path(const char *text, void *field)
 {
     return *text && parse_text(text, field);
+}
+
+static bool parse_file(const char *text, void *field)
+{
+    return parse_path(local_without_scheme(text), field);
 }
 
 static bool parse_count(const char *text, void *field)
@@ -149,7 +155,7 @@ static bool parse_shard(const char *text, void *field)
 }
 
 const struct value_kind text_value = {"some text", parse_text};
-const struct value_kind file_value = {"a file", parse_path};
+const struct value_kind file_value = {"a file", parse_file};
 const struct value_kind directory_value = {"a directory", parse_path};
 const struct value_kind count_value = {"a whole number", parse_count};
 const struct value_kind positive_count_value = {"a whole number from 1", parse_positive_count};

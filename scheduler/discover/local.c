@@ -308,15 +308,23 @@ static void search_within_zip(struct search *search, const char *path)
     free(archive);
 }
 
+const char *local_without_scheme(const char *input)
+{
+    if (!address_has_scheme(input, "file"))
+        return input;
+
+    const char *path = input + strlen(SCHEME);
+
+    return text_starts_with(path, "//localhost/") ? path + strlen("//localhost") : path;
+}
+
 char *local_path(const char *input)
 {
     if (!address_has_scheme(input, "file"))
         return address_scheme(input).at && !path_exists(input) ? NULL : xstrdup(input);
 
-    const char *path = input + strlen(SCHEME);
+    const char *path = local_without_scheme(input);
 
-    if (text_starts_with(path, "//localhost/"))
-        path += strlen("//localhost");
     /* Hadoop writes paths as they are, and browsers with escapes. */
     return path_exists(path) ? xstrdup(path) : percent_decode(str_of(path));
 }

@@ -4,6 +4,8 @@
 
 #include "scheduler/discover/search.h"
 
+/* The rest of a file: URI; anything else as it is. */
+const char *local_without_scheme(const char *input);
 /* The path that a path or a file: URI means, which the caller frees. NULL for any other address. */
 char *local_path(const char *input);
 /* `path` is a file, a directory, a glob, or "-". */

@@ -67,6 +67,25 @@ def test_every_spelling_of_the_options_gives_the_same_output(tmp_path):
     assert f"sparkprof.version={say('--version').split()[1]}" in lines
 
 
+def test_an_option_s_file_may_be_a_file_address(tmp_path):
+    (tmp_path / "driver.log").write_text("nothing of note\n")
+    (tmp_path / "cluster.yaml").write_text(
+        "workerInfo: {cpuCores: 16, memoryGB: 64, gpu: {count: 1, name: l4}}\n"
+    )
+    files = ["-d", f"file://{tmp_path}/driver.log"]
+    files += ["--target-cluster-info", f"file:{tmp_path}/cluster.yaml"]
+    result = run(tmp_path / "out", "-a", *files, write_log(tmp_path / "log", "app-1"))
+    assert (result.root / "driver/driver.log").exists()
+
+
+def test_a_mistyped_command_is_pointed_out(tmp_path):
+    log = write_log(tmp_path / "log", "app-1")
+    result = run(tmp_path / "out", "dif", log, expect=3, cwd=tmp_path)
+    assert "did you mean 'sparkprof diff'?" in result.stderr
+    log.rename(tmp_path / "dif")
+    assert "did you mean" not in run(tmp_path / "out", "dif", cwd=tmp_path).stderr
+
+
 def test_connect_statements_is_a_warning(tmp_path):
     result = run(tmp_path / "out", "--connect-statements", write_log(tmp_path / "log", "app-1"))
     assert "warning: --connect-statements" in result.stderr
