@@ -4,6 +4,7 @@
 #include "cmd/run.h"
 #include "core/base/clock.h"
 #include "core/folder/driver_folder.h"
+#include "core/input/address.h"
 #include "scheduler/interrupt.h"
 #include "scheduler/merge/combine/combine.h"
 #include "scheduler/terminal.h"
@@ -71,6 +72,34 @@ static int profile_driver_log(const struct settings *settings, const struct outp
     return command_fail(settings->operands.len ? EXIT_SOME_FAILED : EXIT_NOTHING_DONE, &err);
 }
 
+/* Listing a store can take minutes, and cannot be stopped at a chosen point. So the table that a
+ * signal leaves meanwhile is written beforehand, lest last night's be taken for tonight's. */
+static int prepare_for_signal(const struct settings *settings, const struct output *output,
+                              struct err *err)
+{
+    struct status_list status = {0};
+
+    if (!settings->operands.len)
+        return 0;
+    VEC_EACH (operand, settings->operands) {
+        char *shown = address_shown(*operand);
+
+        status_add(&status, (struct status_row){
+                                .log_address = shown,
+                                .status = STATUS_FAILURE,
+                                .attempt = NO_VALUE,
+                                .description = "not read: stopped by a signal during the listing"});
+        free(shown);
+    }
+    status_settle(&status);
+
+    int rc = status_write(&status, output->staging, settings->sweep.raw_csv, err);
+
+    interrupt_leave_file(STATUS_TABLE ".csv", output->staging, output->directory);
+    status_release(&status);
+    return rc;
+}
+
 static int profile_into(const struct settings *settings, const struct output *output)
 {
     int64_t started_at_ms = clock_now_ms();
@@ -78,6 +107,8 @@ static int profile_into(const struct settings *settings, const struct output *ou
     struct err err;
     int status = EXIT_DONE;
 
+    if (prepare_for_signal(settings, output, &err) < 0)
+        return command_fail(EXIT_NOTHING_DONE, &err);
     run_discover(settings, settings->operands.items, settings->operands.len, output, &logs);
     if (settings->compare && logs.len < 2) {
         err_describe(&err, COMPARE_NEEDS_TWO);

@@ -8,6 +8,8 @@
 #define EXIT_BY_SIGNAL 128
 
 void interrupt_install(void);
+/* Until the next interrupt_defer(), a signal moves this file into `directory` before the end. */
+void interrupt_leave_file(const char *name, const char *staging, const char *directory);
 /* While deferred, a signal is only recorded. */
 void interrupt_defer(bool defer);
 /* The first signal that was recorded, or 0. */

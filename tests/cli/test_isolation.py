@@ -6,6 +6,7 @@ import random
 import resource
 import shutil
 import signal
+import socket
 import time
 from contextlib import suppress
 
@@ -55,6 +56,22 @@ def test_a_signal_stops_the_workers_and_the_status_is_written(tmp_path, hung, nu
     assert hung.wait(60) == 128 + number
     assert not is_running(worker)
     assert f"signal {number:d}" in the_failure(tmp_path)
+
+
+def test_a_signal_during_the_listing_does_not_leave_last_night_s_status(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    earlier = run(tmp_path / "out", write_log(tmp_path / "log", "app-1"))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        host = f"127.0.0.1:{silent.getsockname()[1]}"
+        with (
+            started(tmp_path / "out", f"http://me:hush@{host}/logs") as process,
+            silent.accept()[0],
+        ):
+            process.terminate()
+            assert process.wait(60) == 128 + signal.SIGTERM
+    row = earlier.row("profiling_status")
+    assert (row["Event Log"], row["Status"]) == (f"http://{host}/logs", "FAILURE")
 
 
 def test_a_killed_sweep_takes_its_workers_along_and_keeps_its_progress(tmp_path, hung):
