@@ -43,7 +43,8 @@ int summary_decode(struct str json, struct intern_pool *texts, struct summary *s
     json_t *object = json_loadb(json.at, json.len, 0, &syntax);
 
     if (!object)
-        return err_set(err, "not JSON: %s", syntax.text);
+        return err_set(err, "not JSON (%s); delete its folder, or profile its log again",
+                       syntax.text);
 
     int64_t version = json_integer_value(json_object_get(object, "formatVersion"));
     int rc = version > OUTPUT_FORMAT_VERSION

@@ -93,6 +93,15 @@ def test_combined_covers_the_folders_of_earlier_runs(tmp_path):
     assert [row["appId"] for row in result.table("combined/fleet_summary")] == ["app-1", "app-2"]
 
 
+def test_a_folder_with_a_torn_summary_is_named_with_its_remedy(tmp_path):
+    logs = [write_log(tmp_path / name, name) for name in ("app-1", "app-2")]
+    nightly = [tmp_path / "out", "--incremental", "--combined"]
+    (run(*nightly, *logs).root / "app-1/summary.json").write_text("")
+    told = run(*nightly, logs[1], expect=1).stderr
+    assert "app-1/summary.json" in told and "profile its log again" in told
+    assert opened(run(*nightly, *logs)) == ["app-1"]
+
+
 def test_compare_needs_two_applications(tmp_path):
     log = write_log(tmp_path / "log", "app-1")
     copy = shutil.copy(log, tmp_path / "copy")
