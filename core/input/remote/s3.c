@@ -40,7 +40,7 @@ char *s3_url(const struct aws_settings *settings, const char *address)
     return buf_detach(&url);
 }
 
-/* Older releases of libcurl sign a query as it stands, so it must be sorted and escaped already. */
+/* A query is signed as it stands, so it must be sorted and escaped already. */
 static struct stream *send_request(const struct aws_settings *settings, const char *address,
                                    const char *query, int64_t offset, struct http_answer *answer,
                                    struct err *err)

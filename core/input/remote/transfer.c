@@ -12,11 +12,11 @@
 #include "core/base/number.h"
 #include "core/input/address.h"
 #include "core/input/dynamic.h"
+#include "core/input/remote/s3_signer.h"
 
 #define CONNECT_TIMEOUT_SECONDS 20L
 #define REDIRECT_LIMIT 10L
 #define POLL_MS 250
-#define EMPTY_BODY_SHA256 "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 #define CURL_FUNCTIONS(X) \
     X(curl_easy_init) \
@@ -45,6 +45,7 @@ static struct {
 struct transfer {
     CURLM *multi;
     CURL *easy;
+    struct s3_signer *signer; /* NULL if the request is not signed */
     struct curl_slist *headers;
     bool started, running;
     CURLcode result;
@@ -114,28 +115,21 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static void add_header(struct transfer *transfer, const char *name, const char *value)
+/* For each try anew, since a signature lasts only minutes. */
+static void set_signature(struct transfer *transfer, const char *url)
 {
-    char *header = xasprintf("%s: %s", name, value);
+    char *headers = s3_signer_headers(transfer->signer, url, time(NULL));
+    char *rest = NULL;
 
-    transfer->headers = curl.curl_slist_append(transfer->headers, header);
-    if (!transfer->headers)
-        alloc_fail();
-    free(header);
-}
-
-static void set_signature(struct transfer *transfer, const struct http_request *request)
-{
-    char *scope = xasprintf("aws:amz:%s:s3", request->region);
-
-    SET(transfer, CURLOPT_AWS_SIGV4, scope);
-    SET(transfer, CURLOPT_USERNAME, request->key_id);
-    SET(transfer, CURLOPT_PASSWORD, request->secret_key);
-    add_header(transfer, "x-amz-content-sha256", EMPTY_BODY_SHA256);
-    if (request->session_token)
-        add_header(transfer, "x-amz-security-token", request->session_token);
+    curl.curl_slist_free_all(transfer->headers);
+    transfer->headers = NULL;
+    for (char *line = strtok_r(headers, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        transfer->headers = curl.curl_slist_append(transfer->headers, line);
+        if (!transfer->headers)
+            alloc_fail();
+    }
     SET(transfer, CURLOPT_HTTPHEADER, transfer->headers);
-    free(scope);
+    free(headers);
 }
 
 static void set_access(struct transfer *transfer, const struct http_request *request)
@@ -151,9 +145,7 @@ static void set_access(struct transfer *transfer, const struct http_request *req
     SET(transfer, CURLOPT_MAXREDIRS, REDIRECT_LIMIT);
     if (ca_file && *ca_file)
         SET(transfer, CURLOPT_CAINFO, ca_file);
-    if (request->key_id) {
-        set_signature(transfer, request);
-    } else if (!request->region && !address_split(request->url).user.at) {
+    if (!request->region && !address_split(request->url).user.at) {
         /* SPNEGO from the user's ticket cache, and only once a server has asked for it. */
         SET(transfer, CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE | CURLAUTH_ONLY);
         SET(transfer, CURLOPT_USERPWD, ":");
@@ -170,6 +162,10 @@ struct transfer *transfer_new(const struct http_request *request, struct err *er
 
     struct transfer *transfer = xcalloc(1, sizeof *transfer);
 
+    if (request->key_id && !(transfer->signer = s3_signer_new(request, err))) {
+        free(transfer);
+        return NULL;
+    }
     transfer->easy = curl.curl_easy_init();
     transfer->multi = atomic_exchange(&spare_multi, NULL);
     if (!transfer->multi)
@@ -206,6 +202,8 @@ void transfer_start(struct transfer *transfer, const char *url, int64_t range_st
     stop(transfer);
     snprintf(range, sizeof range, "%" PRId64 "-", range_start);
     SET(transfer, CURLOPT_URL, url);
+    if (transfer->signer)
+        set_signature(transfer, url);
     SET(transfer, CURLOPT_RANGE, range_start ? range : NULL);
     transfer->answer = (struct http_answer){0};
     transfer->detail[0] = '\0';
@@ -302,6 +300,7 @@ void transfer_free(struct transfer *transfer)
     curl.curl_easy_cleanup(transfer->easy);
     curl.curl_slist_free_all(transfer->headers);
     curl.curl_multi_cleanup(atomic_exchange(&spare_multi, transfer->multi));
+    s3_signer_free(transfer->signer);
     buf_release(&transfer->body);
     free(transfer);
 }

@@ -13,7 +13,7 @@ enum transfer_result {
 
 struct transfer;
 
-/* NULL if libcurl cannot be loaded. */
+/* NULL if a library cannot be loaded. */
 struct transfer *transfer_new(const struct http_request *request, struct err *err);
 /* Drops the try in progress, if any, and begins another. A `range_start` of 0 asks for no range. */
 void transfer_start(struct transfer *transfer, const char *url, int64_t range_start);
