@@ -9,6 +9,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "core/base/clock.h"
 #include "core/base/number.h"
 #include "core/input/address.h"
 #include "core/input/dynamic.h"
@@ -259,18 +260,10 @@ static void advance(struct transfer *transfer)
     }
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
-}
-
 enum transfer_result transfer_next(struct transfer *transfer, int timeout_seconds,
                                    struct str *bytes, struct err *err)
 {
-    int64_t deadline_ms = now_ms() + (int64_t)timeout_seconds * 1000;
+    int64_t deadline_ms = clock_now_ms() + (int64_t)timeout_seconds * 1000;
 
     buf_reset(&transfer->body);
     while (transfer->running) {
@@ -279,7 +272,7 @@ enum transfer_result transfer_next(struct transfer *transfer, int timeout_second
             *bytes = buf_str(&transfer->body);
             return TRANSFER_DATA;
         }
-        if (transfer->running && now_ms() >= deadline_ms) {
+        if (transfer->running && clock_now_ms() >= deadline_ms) {
             err_describe(err, "the server sent nothing for %d s", timeout_seconds);
             return TRANSFER_BROKEN;
         }
