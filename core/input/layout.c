@@ -114,6 +114,11 @@ static struct member classify(struct listed_file *file)
         member.family = FAMILY_ROLLING;
         member.application = (struct str){rest, strcspn(rest, ".")};
         member.compact = text_contains(rest, ".compact");
+        /* A compaction that is under way, or that died, replaces no part yet. */
+        if (member.compact && text_ends_with(rest, IN_PROGRESS_SUFFIX)) {
+            member.compact = false;
+            member.order = MARKER;
+        }
     } else if (text_among(name, undated)) {
         member.family = FAMILY_DATABRICKS;
         member.order = UNDATED;

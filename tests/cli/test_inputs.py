@@ -65,6 +65,7 @@ FORMS = {
     "zstd with a long window": {"log": zstd(LOG, "--long=30")},
     "zstd in gzip": {"log": gzip.compress(zstd(LOG))},
     "rolling": ROLLED | {ROLLING + "appstatus_app-1": b""},
+    "compaction under way": ROLLED | {ROLLING + "events_2_app-1.compact.inprogress": PARTS[0][:99]},
     "databricks": DATABRICKS,
     "spark 1.2": {"a/EVENT_LOG_1": LOG, "a/SPARK_VERSION_1.2.0": b""},
     "litter": {"log": LOG} | LITTER,
