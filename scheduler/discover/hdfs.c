@@ -1,6 +1,4 @@
 /* The walk of an HDFS tree. Paths here are unescaped, and the root is "". */
-#include <fnmatch.h>
-
 #include "core/input/address.h"
 #include "core/input/remote/webhdfs.h"
 #include "scheduler/discover/remote.h"
@@ -73,7 +71,7 @@ static void walk_entries(struct hdfs_walk *walk, const char *path, const hdfs_en
     for (size_t i = 0; i < entries->len; i++) {
         const struct hdfs_entry *entry = &entries->items[i];
 
-        if (path_is_litter(entry->name) || (*wanted && fnmatch(wanted, entry->name, 0) != 0))
+        if (path_is_litter(entry->name) || (*wanted && !name_matches(entry->name, wanted, 0)))
             continue;
 
         char *child = xasprintf("%s/%s", path, entry->name);

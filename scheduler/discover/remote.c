@@ -85,7 +85,7 @@ static int list_s3(struct search *search, const char *prefix, const char *patter
     VEC_EACH (object, objects) {
         if (rc < 0 || !text_starts_with(object->name, prefix) ||
             path_is_litter(object->name + directory_len) ||
-            (pattern && fnmatch(pattern, object->name, FNM_PATHNAME | FNM_LEADING_DIR) != 0))
+            (pattern && !name_matches(object->name, pattern, FNM_PATHNAME | FNM_LEADING_DIR)))
             continue;
         VEC_PUSH(search->files, *object);
         *object = (struct listed_file){0};

@@ -1,5 +1,6 @@
 #include "scheduler/discover/search.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "core/input/address.h"
@@ -143,4 +144,37 @@ bool name_has_suffix(const char *name, const char *suffix)
 bool name_has_wildcard(const char *name)
 {
     return strpbrk(name, WILDCARDS) != NULL;
+}
+
+/* The ',' or '}' that ends the alternative at `at`; NULL if the brace is never closed. */
+static const char *alternative_end(const char *at)
+{
+    for (size_t depth = 0; *at; at++) {
+        if (!depth && (*at == ',' || *at == '}'))
+            return at;
+        depth += *at == '{';
+        depth -= *at == '}';
+    }
+    return NULL;
+}
+
+bool name_matches(const char *name, const char *pattern, int flags)
+{
+    const char *opening = strchr(pattern, '{'), *closing = opening;
+    bool matches = false;
+
+    while (closing && *closing != '}')
+        closing = alternative_end(closing + 1);
+    if (!closing)
+        return fnmatch(pattern, name, flags) == 0;
+    for (const char *at = opening, *end; !matches && at < closing; at = end) {
+        end = alternative_end(at + 1);
+
+        char *one = xasprintf("%.*s%.*s%s", (int)(opening - pattern), pattern, (int)(end - at - 1),
+                              at + 1, closing + 1);
+
+        matches = name_matches(name, one, flags);
+        free(one);
+    }
+    return matches;
 }

@@ -29,5 +29,7 @@ int search_depth(const struct search *search);
 bool file_starts_as_zip(const struct listed_file *file);
 bool name_has_suffix(const char *name, const char *suffix); /* in either case */
 bool name_has_wildcard(const char *name);
+/* fnmatch(), with "{a,b}" too. */
+bool name_matches(const char *name, const char *pattern, int flags);
 
 #endif

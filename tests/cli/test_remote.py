@@ -194,6 +194,29 @@ def test_s3_with_a_profile_a_token_odd_keys_and_another_region(tmp_path, profile
     assert {request.headers["x-amz-security-token"] for request in server.requests} == {"hush=="}
 
 
+@pytest.mark.parametrize("typed", ["s3a://b/{24,2{5,9}}/*", "s3://b/2{4,5}", "s3a://b/all.txt"])
+def test_s3_globs_with_braces_and_lists(profile, typed):
+    objects = {f"{day}/log": small_log(f"app-{day}") for day in (24, 25, 26)}
+    keys = {"AWS_ACCESS_KEY_ID": 1, "AWS_SECRET_ACCESS_KEY": SECRET}
+    with serve(bucket(objects | {"all.txt": b"s3a://b/24;s3a://b/25/log"})) as server:
+        done = profile(typed, AWS_ENDPOINT_URL=f"http://{server.host}", **keys)
+    assert list(statuses(done)) == ["s3://b/24/log", "s3://b/25/log"]
+
+
+def test_webhdfs_globs_with_braces(profile):
+    def name_node(request):
+        if request.query["op"] == "OPEN":
+            return Reply(small_log(request.path[-1]))
+        if "BATCH" in request.target or not request.path.endswith("/logs"):
+            return Reply(b"{}", 400 if "BATCH" in request.target else 404)
+        files = [{"pathSuffix": name, "type": "FILE"} for name in "abc"]
+        return Reply(json.dumps({"FileStatuses": {"FileStatus": files}}).encode())
+
+    with serve(name_node) as server:
+        done = profile(f"webhdfs://{server.host}/logs/{{a,c}}")
+    assert [row["App ID"] for row in done.table("profiling_status")] == ["a", "c"]
+
+
 S3_REFUSALS = {
     "no access key": ("s3://b/", {}),
     "SignatureDoesNotMatch": (
