@@ -39,6 +39,8 @@ SIDES = {
     "hourly runs": (["a: t", "a: t"], ["a: t", "a: t", "a: t"], "0>2 1>3 >4"),
     "a rewritten job": (["a: t", "b: u"], ["a: v", "b: u"], "0>2 1>3"),
     "a renamed job": (["a: t", "b: u"], ["c: u", "a: t"], "1>2 0>3"),
+    "renamed and changed": (["a: t", "b: t u v"], ["a: t", "c: t u v w"], "0>2 1>3"),
+    "only what all share": (["a: t u v", "b: t u v w"], ["a: t u v", "c: t u v x"], "0>2 >3 1>"),
     "jobs without a name": (
         [f"{SHELL}: t u v", f"{SHELL}: t w x", f"{SHELL}: y"],
         [f"{SHELL}: t w x z", f"{SHELL}: t u v z", f"{SHELL}: z"],

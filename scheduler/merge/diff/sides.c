@@ -155,6 +155,58 @@ static void match_by_likeness(struct matching *matching, const struct sides *sid
     id_map_release(&by_key);
 }
 
+/* The runs whose sketches have one hash. */
+struct holders {
+    size_t count[NSIDES], last[NSIDES];
+};
+
+static void find_holders(struct id_map *by_hash, struct arena *arena,
+                         const struct matching *matching, const struct sides *sides)
+{
+    for (enum side side = 0; side < NSIDES; side++) {
+        for (size_t i = 0; i < matching->count[side]; i++) {
+            const struct job_run *run = run_at(sides, side, i);
+
+            for (size_t j = 0; run->is_last_attempt && j < run->sketch_len; j++) {
+                struct holders *holders = id_map_get(by_hash, (int64_t)run->sketch[j]);
+
+                if (!holders) {
+                    holders = ARENA_NEW(arena, struct holders, 1);
+                    id_map_put(by_hash, (int64_t)run->sketch[j], holders);
+                }
+                holders->count[side]++;
+                holders->last[side] = i;
+            }
+        }
+    }
+}
+
+/* A job that was both renamed and changed. Unrelated jobs can share most of their queries, so the
+ * two runs must also share one that no other run has. */
+static void match_by_own_work(struct matching *matching, const struct sides *sides)
+{
+    struct id_map by_hash = {0};
+    struct arena arena = {0};
+
+    find_holders(&by_hash, &arena, matching, sides);
+    for (size_t i = 0; i < matching->count[SIDE_NEW]; i++) {
+        const struct job_run *run = run_at(sides, SIDE_NEW, i);
+
+        for (size_t j = 0; run->is_last_attempt && j < run->sketch_len; j++) {
+            const struct holders *holders = id_map_get(&by_hash, (int64_t)run->sketch[j]);
+            size_t base = holders->last[SIDE_BASE];
+
+            if (holders->count[SIDE_BASE] == 1 && holders->count[SIDE_NEW] == 1 &&
+                matching_is_free(matching, SIDE_BASE, base) &&
+                matching_is_free(matching, SIDE_NEW, i) &&
+                runs_likeness(run_at(sides, SIDE_BASE, base), run) > LIKELY_SAME_JOB)
+                matching_link(matching, base, i, MATCH_PLANS);
+        }
+    }
+    id_map_release(&by_hash);
+    arena_release(&arena);
+}
+
 static void match_by_key(struct matching *matching, const struct sides *sides, const char *how,
                          uint64_t (*key)(const void *, enum side, size_t))
 {
@@ -197,6 +249,7 @@ void runs_pair_sides(run_pair_list *pairs, const run_list *base, const run_list 
     match_by_key(&matching, &sides, MATCH_NAME, job_name_key);
     match_by_likeness(&matching, &sides, name_family_key);
     match_by_key(&matching, &sides, MATCH_PLANS, work_key);
+    match_by_own_work(&matching, &sides);
     /* Whoever names two logs wants them compared. */
     if (only_base != NO_PARTNER && only_current != NO_PARTNER &&
         matching_is_free(&matching, SIDE_NEW, only_current))
