@@ -7,6 +7,7 @@
 #include "core/views/platform.h"
 #include "scheduler/discover.h"
 #include "scheduler/interrupt.h"
+#include "scheduler/manifest.h"
 #include "scheduler/merge/combine/combine.h"
 #include "scheduler/merge/site.h"
 #include "scheduler/terminal.h"
@@ -98,13 +99,33 @@ int run_write_runtime_properties(const struct settings *settings, const struct o
     return outfile_commit(&out, err);
 }
 
+/* Loaded on demand, since a sweep of directories never asks. */
+struct known_logs {
+    const char *directory;
+    struct manifest manifest;
+};
+
+static bool is_in_manifest(void *context, const char *address)
+{
+    struct known_logs *known = context;
+    struct err told_by_the_sweep;
+
+    if (!known->manifest.directory)
+        manifest_load(&known->manifest, known->directory, &told_by_the_sweep);
+    return manifest_find(&known->manifest, address) != NULL;
+}
+
 void run_discover(const struct settings *settings, char *const *inputs, size_t ninputs,
                   const struct output *own_output, log_list *logs)
 {
+    struct known_logs known = {own_output->directory, {.journal_fd = -1}};
     struct discovery how = {.recursive = !settings->no_recursion,
-                            .skip_directory = own_output->directory};
+                            .skip_directory = own_output->directory,
+                            .is_known = settings->sweep.incremental ? is_in_manifest : NULL,
+                            .context = &known};
 
     discover_logs(&how, inputs, ninputs, logs);
+    manifest_release(&known.manifest);
 }
 
 static int exit_status_of(const struct sweep_result *result)

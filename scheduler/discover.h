@@ -7,6 +7,10 @@
 struct discovery {
     bool recursive;
     const char *skip_directory; /* the run's own output, which is never searched; or NULL */
+    /* Whether an earlier run read the file at `address` as one log. Then it is not opened to see
+     * whether it is a zip. May be NULL. */
+    bool (*is_known)(void *context, const char *address);
+    void *context;
 };
 
 /* Appends the logs of each input in turn, sorted by address within an input; a log that is reached

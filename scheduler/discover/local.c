@@ -217,8 +217,10 @@ static void search_existing(struct search *search, const char *path, const struc
         search_directory(search, real_path, status);
     } else if (real_path && S_ISREG(status->st_mode)) {
         struct listed_file file = describe_file(real_path, status);
+        const struct discovery *how = search->how;
+        bool is_known = how->is_known && how->is_known(how->context, file.name);
 
-        search_add_named(search, &file, file_starts_as_zip(&file));
+        search_add_named(search, &file, !is_known && file_starts_as_zip(&file));
     } else if (S_ISDIR(status->st_mode)) {
         fail(search, path, "cannot list", strerror(errno));
     } else {

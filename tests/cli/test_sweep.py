@@ -1,5 +1,6 @@
 """Naming and publishing, --incremental, the filters, and shards."""
 
+import ctypes
 import itertools
 import os
 import shutil
@@ -134,6 +135,18 @@ def test_incremental_opens_only_what_has_changed(tmp_path):
     result = run(out, *nightly)
     assert opened(result) == ["plain-1", "plain-2", "retried-3", "running"]
     assert read_tree(result.root) == read_tree(run(tmp_path / "fresh", *nightly).root)
+
+
+def test_incremental_does_not_even_peek_into_a_named_log(tmp_path):
+    log = write_log(tmp_path / "log", "app-1")
+    run(tmp_path / "out", log)
+    libc, in_open = ctypes.CDLL(None), 0x20
+    with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as openings:
+        libc.inotify_add_watch(openings.fileno(), bytes(log), in_open)
+        run(tmp_path / "out", "--incremental", log)
+        assert not openings.read(4096)
+        run(tmp_path / "out", log)
+        assert openings.read(4096)
 
 
 def test_incremental_retries_failures_and_survives_a_torn_manifest(tmp_path):
