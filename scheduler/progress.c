@@ -6,6 +6,8 @@
 
 #define ERASE_REST_OF_LINE "\033[K"
 #define MAX_BAR_CELLS 30
+/* A line that wraps cannot be erased, and a terminal echoes Ctrl-C as two characters. */
+#define SPARE_COLUMNS 3
 /* Before this, the rate says more about start-up than about the logs. */
 #define SETTLING_MS 300
 
@@ -55,7 +57,7 @@ void progress_draw(struct progress *progress, int64_t bytes_under_way, int64_t e
     int64_t bytes_read = checked_add(progress->bytes_done, bytes_under_way);
     double share = progress->bytes > 0 ? MIN((double)bytes_read / (double)progress->bytes, 1.0)
                                        : (double)progress->logs_done / (double)progress->logs;
-    size_t columns = terminal_columns(stderr) - 1; /* the last one would wrap the line */
+    size_t columns = MAX(terminal_columns(stderr), SPARE_COLUMNS) - SPARE_COLUMNS;
     size_t cells = MIN(columns / 4, MAX_BAR_CELLS), full = (size_t)(share * (double)cells);
     struct buf line = {0};
 

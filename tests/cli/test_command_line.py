@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import subprocess
+import termios
 from contextlib import suppress
 
 import pytest
@@ -136,8 +137,9 @@ def test_tables_describes_every_column_that_is_written(tmp_path):
     assert "did you mean findings?" in say("tables", "findigns", expect=2)
 
 
-def on_terminal(args, **environment):
+def on_terminal(args, columns=80, **environment):
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, columns))
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | environment
     words = [PROGRAM, *args]
     shown = b""
@@ -160,6 +162,11 @@ def test_a_terminal_gets_a_bar_and_colour_unless_no_color(tmp_path):
     assert "\033[32m1 succeeded" in shown
     plain = on_terminal(args, NO_COLOR="1")
     assert "1 succeeded" in plain and not re.search(r"\033\[\d+m", plain)
+
+
+def test_the_bar_leaves_room_for_the_echo_of_ctrl_c(tmp_path):
+    shown = on_terminal(["-o", tmp_path, "--timeout=0.5", "-"], columns=20)
+    assert {len(bar + "^C") for bar in re.findall(r"\r(\[.*?)\033\[K", shown)} == {19}
 
 
 def test_a_pipe_gets_plain_lines_and_quiet_only_failures(tmp_path):
