@@ -22,7 +22,8 @@ struct platform_name {
 struct platform_name platform_parse(const char *name);
 /* Whether `name` is a value of --platform, such as "emr" or "dataproc-l4". */
 int platform_check_name(const char *name, struct err *err);
-/* One of the names above, so without a GPU: that of --platform, or else what the properties show. */
+/* One of the names above, so without a GPU: that of --platform, or else what the properties show.
+ */
 const char *platform_of(const struct profile *profile);
 
 enum cluster_manager {
