@@ -1,5 +1,6 @@
 #include "scheduler/publish.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
@@ -10,7 +11,21 @@ struct place {
     struct app_folder folder;
     bool is_taken;
     bool is_of_this_run;
+    const char *read_error; /* why it is not known what has the name, or NULL */
 };
+
+/* A folder with a missing or damaged summary is as good as absent, and will be replaced. One that
+ * cannot be read just now may be the only copy of another attempt. */
+static void look_into(struct publisher *publisher, struct place *place, const char *app_id)
+{
+    struct app_folder *folder = &place->folder;
+    struct err err;
+
+    if (summary_read(folder->path, &publisher->texts, &folder->summary, &err) == 0)
+        place->is_taken = text_equal(folder->summary.id, app_id);
+    else if (errno != ENOENT && errno != ENOTDIR && errno != EINVAL)
+        place->read_error = intern(&publisher->texts, str_of(err.message));
+}
 
 static struct place *place_named(struct publisher *publisher, const char *app_id, int64_t attempt,
                                  bool is_highest_attempt)
@@ -20,17 +35,11 @@ static struct place *place_named(struct publisher *publisher, const char *app_id
 
     if (!place) {
         struct arena *arena = &publisher->texts.arena;
-        struct err unreadable; /* then it is as good as absent, and will be replaced */
 
         place = ARENA_NEW(arena, struct place, 1);
-
-        struct app_folder *folder = &place->folder;
-
-        folder->path = arena_printf(arena, "%s/%s", publisher->directory, name);
-        place->is_taken =
-            summary_read(folder->path, &publisher->texts, &folder->summary, &unreadable) == 0 &&
-            text_equal(folder->summary.id, app_id);
-        text_map_put(&publisher->places, str_of(path_base_name(folder->path)), place);
+        place->folder.path = arena_printf(arena, "%s/%s", publisher->directory, name);
+        look_into(publisher, place, app_id);
+        text_map_put(&publisher->places, str_of(path_base_name(place->folder.path)), place);
     }
     free(name);
     return place;
@@ -96,6 +105,8 @@ int publisher_offer(struct publisher *publisher, const struct summary *summary, 
     struct place *place = place_for(publisher, summary->id, summary->attempt);
     const struct summary *held = &place->folder.summary;
 
+    if (place->read_error)
+        return err_set(err, "%s", place->read_error);
     if (!would_yield(place, summary))
         return 0;
     if (place->is_taken && held->attempt < summary->attempt) {

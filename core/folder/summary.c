@@ -1,5 +1,6 @@
 #include "core/folder/summary.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "core/base/file.h"
@@ -74,10 +75,12 @@ int summary_read(const char *folder, struct intern_pool *texts, struct summary *
     char *path = path_join(folder, SUMMARY_FILE);
     struct buf json = {0};
     int rc = file_read(path, &json, err);
+    int cause = rc < 0 ? errno : EINVAL;
 
     if (rc == 0 && summary_decode(buf_str(&json), texts, summary, err) < 0)
         rc = err_wrap(err, "cannot read '%s'", path);
     buf_release(&json);
     free(path);
+    errno = cause;
     return rc;
 }

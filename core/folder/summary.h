@@ -31,6 +31,7 @@ int summary_decode(struct str json, struct intern_pool *texts, struct summary *s
                    struct err *err);
 
 int summary_write(const struct summary *summary, const char *staged_folder, struct err *err);
+/* On failure errno tells why: EINVAL if the file was read, but is no summary of ours. */
 int summary_read(const char *folder, struct intern_pool *texts, struct summary *summary,
                  struct err *err);
 
