@@ -279,6 +279,18 @@ static int64_t total_bytes(const struct pool_work *work)
     return bytes;
 }
 
+static void *reallocate(void *memory, size_t size)
+{
+    return xrealloc(memory, 1, size);
+}
+
+/* Left to itself, libuv aborts without a word when memory runs out. */
+static int open_loop(uv_loop_t *loop)
+{
+    uv_replace_allocator(xmalloc, reallocate, xcalloc, free);
+    return uv_loop_init(loop);
+}
+
 enum pool_end pool_run(const struct pool_options *options, const struct pool_work *work,
                        struct err *err)
 {
@@ -290,7 +302,7 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
         .started_at_ms = clock_now_ms(),
         .err = err,
     };
-    int rc = uv_loop_init(&pool.loop);
+    int rc = open_loop(&pool.loop);
 
     if (rc < 0) {
         err_describe(err, "cannot start the workers: %s", uv_strerror(rc));

@@ -12,6 +12,7 @@
 
 struct write_request {
     uv_write_t request;
+    struct process *process;
     struct buf bytes;
 };
 
@@ -107,7 +108,9 @@ static void on_written(uv_write_t *request, int status)
 {
     struct write_request *sending = request->data;
 
-    (void)status;
+    /* The worker would wait for ever for the rest of its job. */
+    if (status < 0 && status != UV_ECANCELED)
+        process_kill(sending->process);
     buf_release(&sending->bytes);
     free(sending);
 }
@@ -117,15 +120,13 @@ void process_send(struct process *process, struct buf *bytes)
     struct write_request *sending = xmalloc(sizeof *sending);
     uv_buf_t whole = {.base = bytes->data, .len = bytes->len};
 
-    *sending = (struct write_request){.request.data = sending, .bytes = *bytes};
+    *sending = (struct write_request){.request.data = sending, .process = process, .bytes = *bytes};
     *bytes = (struct buf){0};
 
     int rc = uv_write(&sending->request, (uv_stream_t *)&process->channel, &whole, 1, on_written);
 
-    if (rc < 0) {
+    if (rc < 0)
         on_written(&sending->request, rc);
-        process_kill(process);
-    }
 }
 
 void process_dismiss(struct process *process)

@@ -22,12 +22,13 @@ struct worker {
     int64_t reported_at_ms;
 };
 
-/* A failure means that the scheduler is gone, which the next read shows too. */
+/* If the scheduler is still there after a failure, it would wait for ever for the message. */
 static void send_message(struct worker *worker, struct message message)
 {
     buf_reset(&worker->outbox);
     wire_add(&worker->outbox, message);
-    (void)fd_write_all(WIRE_FD, worker->outbox.data, worker->outbox.len);
+    if (fd_write_all(WIRE_FD, worker->outbox.data, worker->outbox.len) < 0)
+        _exit(EXIT_FAILURE);
 }
 
 static bool receive_message(struct worker *worker, struct message *message)
