@@ -240,5 +240,5 @@ void app_finish(struct app *app)
     settle_times(app);
     accumulators_finish(app);
     VEC_EACH (query, app->queries)
-        plan_map_stages(app, &(*query)->plan);
+        plan_map_stages(app, *query);
 }

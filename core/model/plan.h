@@ -11,6 +11,9 @@ struct query;
 #define NO_NODE (-1)
 /* Deeper plans are refused, which bounds the recursion of everything that walks one. */
 #define PLAN_MAX_DEPTH 5000
+/* A metric that was updated in more stages than this, and than its query has, places its node in
+ * that query's stages alone. */
+#define PLAN_MAX_SHARED_STAGES 100
 
 struct plan_metric {
     int64_t accumulator_id;
@@ -85,7 +88,7 @@ struct parsed_plan {
 /* Makes `parsed`, which has at least a root, the query's next plan version. */
 void query_add_plan(struct app *app, struct query *query, const struct parsed_plan *parsed);
 /* Gives each node its stages. Part of app_finish. */
-void plan_map_stages(struct app *app, struct plan *plan);
+void plan_map_stages(struct app *app, struct query *query);
 
 /* A SQL metric over all its stages: each figure is the larger of the tasks' and the driver's.
  * False if nobody reported it. `*places` is the scale of the figures. */

@@ -2,30 +2,49 @@
 #include "core/model/app.h"
 #include "core/model/plan.h"
 
-static void add_stages(const struct app *app, const struct plan_metric *metric, value_list *ids)
+/* Each action on one DataFrame is a query, and they all share its accumulators. Giving each of
+ * those queries the stages of all the others would grow with the square of their number. */
+static void add_stages(const struct app *app, int64_t accumulator_id, const value_list *own_ids,
+                       value_list *ids)
 {
-    const struct accumulator *accumulator = accumulator_find(app, metric->accumulator_id);
+    const struct accumulator *accumulator = accumulator_find(app, accumulator_id);
+    const struct stage_accumulator *entry = accumulator ? accumulator->stages : NULL;
+    size_t before = ids->len, limit = MAX(own_ids->len, PLAN_MAX_SHARED_STAGES);
 
-    for (const struct stage_accumulator *entry = accumulator ? accumulator->stages : NULL; entry;
-         entry = entry->next_stage)
-        if (!ids->len || ids->items[ids->len - 1] != entry->stage->id)
-            VEC_PUSH(*ids, entry->stage->id);
+    for (; entry && ids->len - before < limit; entry = entry->next_stage)
+        VEC_PUSH(*ids, entry->stage->id);
+    if (!entry)
+        return;
+    ids->len = before;
+    VEC_EACH (id, *own_ids)
+        if (stage_accumulator_find(app, app_find_stage(app, *id), accumulator_id))
+            VEC_PUSH(*ids, *id);
 }
 
-void plan_map_stages(struct app *app, struct plan *plan)
+static void list_own_stages(const struct app *app, const struct query *query, value_list *ids)
 {
-    value_list ids = {0};
+    VEC_EACH (job, query->jobs)
+        for (size_t i = 0; i < (*job)->nstages; i++)
+            if (app_find_stage(app, (*job)->stage_ids[i]))
+                VEC_PUSH(*ids, (*job)->stage_ids[i]);
+}
 
-    for (size_t id = 0; id < plan->nnodes; id++) {
-        struct plan_node *node = &plan->nodes[id];
+void plan_map_stages(struct app *app, struct query *query)
+{
+    value_list own_ids = {0}, ids = {0};
+
+    list_own_stages(app, query, &own_ids);
+    for (size_t id = 0; id < query->plan.nnodes; id++) {
+        struct plan_node *node = &query->plan.nodes[id];
 
         ids.len = 0;
         for (size_t i = 0; i < node->nmetrics; i++)
-            add_stages(app, &node->metrics[i], &ids);
+            add_stages(app, node->metrics[i].accumulator_id, &own_ids, &ids);
         node->nstages = (uint32_t)sort_distinct(ids.items, ids.len);
         if (node->nstages)
             node->stage_ids = arena_copy(&app->arena, ids.items, node->nstages * sizeof *ids.items);
     }
+    VEC_RELEASE(own_ids);
     VEC_RELEASE(ids);
 }
 

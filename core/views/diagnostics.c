@@ -174,7 +174,8 @@ static bool measure_node(const struct app *app, const struct query *query,
             continue;
         found = true;
         spreads[figure] = entry->stats;
-        if (node->nstages == 1) /* then what the driver reported is this stage's too */
+        /* With one stage, what the driver reported is that stage's too. */
+        if (node->nstages == 1 && !accumulator->stages->next_stage)
             plan_metric_stats(app, query, &node->metrics[i], &spreads[figure], &places);
     }
     return found;
