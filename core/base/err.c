@@ -6,6 +6,7 @@
 #include <string.h>
 
 /* A long path must not push the cause out of the message, so the context gives way first. */
+PRINTF_LIKE(3, 0)
 static void describe(struct err *err, const char *cause, const char *format, va_list arguments)
 {
     struct err joined;

@@ -1,0 +1,105 @@
+/* An earlier output, through the CSV, summary and manifest readers and every report that is made
+ * from them. After a byte that picks the report, a line "== NAME" or "== FOLDER/NAME" starts each
+ * file. */
+#include "scheduler/manifest.h"
+#include "scheduler/merge/combine/combine.h"
+#include "scheduler/merge/diff/diff.h"
+#include "scheduler/merge/site.h"
+#include "scheduler/status.h"
+#include "tests/fuzz/fuzz.h"
+
+#define FILE_MARK "\n== "
+#define NAME_BYTES "abcdefghijklmnopqrstuvwxyz_."
+
+static const struct table_style style = {.text_rows = 3};
+
+static void unpack_file(struct str section)
+{
+    struct str heading = fuzz_take_line(&section);
+    char *path = xasprintf("%.*s", (int)MIN(heading.len, 100), heading.at);
+    const char *name =
+        path + (text_starts_with(path, "1/") || text_starts_with(path, "2/") ? 2 : 0);
+
+    if (strspn(name, NAME_BYTES) == strlen(name) && name[0] && name[0] != '.')
+        fuzz_write_file(path, section);
+    free(path);
+}
+
+static void unpack(struct str input)
+{
+    const char *end = input.at + input.len;
+    const char *mark = memmem(input.at, input.len, FILE_MARK, strlen(FILE_MARK));
+    struct err err;
+
+    REQUIRE(directory_make("1", &err) == 0 && directory_make("2", &err) == 0, "%s", err.message);
+    while (mark) {
+        const char *start = mark + strlen(FILE_MARK);
+
+        mark = memmem(start, (size_t)(end - start), FILE_MARK, strlen(FILE_MARK));
+        unpack_file(str_between(start, mark ? mark : end));
+    }
+}
+
+static int read_bookkeeping(const struct folder_list *apps, FILE *terminal, struct err *err)
+{
+    struct status_list status = {0};
+    struct manifest manifest;
+    int rc = manifest_load(&manifest, ".", err);
+
+    (void)terminal;
+    if (rc == 0)
+        rc = manifest_save(&manifest, err);
+    if (rc == 0)
+        rc = status_read(&status, ".", err);
+    status_settle(&status);
+    status_release(&status);
+    manifest_release(&manifest);
+    return rc < 0 ? -1 : site_write_fleet(apps, ".", err);
+}
+
+static int write_combined(const struct folder_list *apps, FILE *terminal, struct err *err)
+{
+    return combine_write(apps, ".", style, terminal, err);
+}
+
+static int write_compare(const struct folder_list *apps, FILE *terminal, struct err *err)
+{
+    (void)terminal;
+    return apps->folders.len < 2 ? 0 : compare_write(apps, ".", style, err);
+}
+
+static int write_database(const struct folder_list *apps, FILE *terminal, struct err *err)
+{
+    (void)terminal;
+    return database_write(apps, ".", err);
+}
+
+static int write_diff(const struct folder_list *apps, FILE *terminal, struct err *err)
+{
+    const struct diff_options options = {
+        .noise_percent = 20, .noise_ms = 2000, .regression_percent = 10, .style = style};
+    bool regressed;
+
+    if (diff_write(NULL, apps, ".", &options, terminal, &regressed, err) < 0)
+        return -1;
+    return site_write_diff(".", false, err);
+}
+
+void fuzz_one(struct str input)
+{
+    static int (*const reports[])(const struct folder_list *, FILE *, struct err *) = {
+        read_bookkeeping, write_combined, write_compare, write_database, write_diff};
+    unsigned selector = fuzz_take_selector(&input);
+    FILE *terminal = fopen("/dev/null", "w");
+    struct folder_list apps = {0};
+    struct err err = {""};
+
+    REQUIRE(terminal, "cannot open /dev/null");
+    unpack(input);
+    if (fuzz_succeeded(folder_list_scan(&apps, ".", &err), &err) && apps.folders.len) {
+        folder_list_settle(&apps);
+        fuzz_succeeded(reports[selector % ARRAY_LEN(reports)](&apps, terminal, &err), &err);
+    }
+    folder_list_release(&apps);
+    fclose(terminal);
+}

@@ -1,0 +1,162 @@
+"""Each target's first inputs and its dictionary, made from the fixtures, manual and sources."""
+
+import gzip
+import json
+import re
+import struct
+import subprocess
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from support.busy_log import busy_log
+from support.eventlog import EventLog, task
+from support.inputs import small_log, split_lines, zipped
+from support.program import LOGS, ROOT, read_tree, run
+
+# Where each target's dictionary comes from: the string literals below these directories.
+SOURCES = {
+    "cursor": ["core/json"],
+    "events": ["core/events", "core/model", "core/views", "core/advice"],
+    "containers": ["core/input"],
+    "folders": ["core/table", "core/folder", "core/advice/findings"],
+    "texts": ["core/input", "core/advice/tuner"],
+}
+MAX_WORD_BYTES = 60
+
+
+def dictionary(target):
+    sources = [path for top in SOURCES[target] for path in (ROOT / top).rglob("*.[ch]")]
+    literals = {
+        w for path in sources for w in re.findall(r'"((?:[^"\\\n]|\\.)*)"', path.read_text())
+    }
+    words = {w for w in literals if 1 < len(w) < MAX_WORD_BYTES and not re.search(r"[\\%]|\.h$", w)}
+    words = {word for word in words if word.count(" ") < 4}  # not messages
+    words |= {"\\u0000", "\\ud83d", "\\ude00", "\\n", '\\"', "\\\\", "1e99", "-0", "é", "</script>"}
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in sorted(words))
+    return "".join(f'"{word}"\n' for word in escaped)
+
+
+def zstd(*options, data=None):
+    return subprocess.run(["zstd", "-qc", *options], input=data, stdout=subprocess.PIPE).stdout
+
+
+def pruned(value):
+    """With short lists and texts: a small input is run, and changed in the right place, sooner."""
+    if isinstance(value, dict):
+        return {key: pruned(member) for key, member in list(value.items())[:20]}
+    if isinstance(value, list):
+        return [pruned(member) for member in value[:2]]
+    return value[:120] if isinstance(value, str) else value
+
+
+def digest(text):
+    """Of a real log, the first line of each kind of event and of each way for a task to end."""
+    firsts = {}
+    for line in text.splitlines():
+        event = json.loads(line)
+        firsts.setdefault((event["Event"], event.get("Task End Reason", {}).get("Reason")), event)
+    lines = (json.dumps(pruned(event), separators=(",", ":")) for event in firsts.values())
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+@cache
+def events():
+    real = [*LOGS.glob("faults/*.zstd"), *LOGS.glob("spark4/*/*.zstd")]
+    tiny = EventLog()
+    with tiny.query("q"):
+        tiny.job([task(100)])
+    made = [tiny, busy_log(), busy_log(gpu=True)]
+    return [log.text().encode() for log in made] + [digest(zstd("-d", path)) for path in real]
+
+
+def cursor():
+    lines = {line for log in events() for line in log.splitlines()}
+    return [*sorted(lines), b' [-1.5e3, true, null, "\\ud83d\\ude00\\\\", {"\\u0041": {}}]\r']
+
+
+def containers():
+    text = small_log(tasks=1)
+    first, second = split_lines(text, 2)
+    rolling = {
+        "eventlog_v2_a/events_1_a": first,
+        "eventlog_v2_a/events_2_a.gz": gzip.compress(second, mtime=0),
+    }
+    zips = [
+        zipped(files, streamed=streamed, method=method)
+        for files in ({"a": text}, rolling)
+        for streamed in (False, True)
+        for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED)
+    ]
+    ordinary_limit, zipfile.ZIP64_LIMIT = zipfile.ZIP64_LIMIT, 1
+    zips.append(zipped(rolling))
+    zipfile.ZIP64_LIMIT = ordinary_limit
+    streams = [
+        gzip.compress(text, mtime=0) * 2,
+        zstd(data=text) * 2,
+        text.decode().encode("utf-16"),
+    ]
+    streams += [text.decode().encode("utf-32"), b"ZV\0\0\2{\nZV\1\0\3\0\2\1}\n"]
+    streams += [b"\x82SNAPPY\0\0\0\0\1\0\0\0\1" + b"\0\0\0\4\2\4}\n" * 2]
+    (lz4,) = (path.read_bytes() for path in LOGS.glob("codecs/*.lz4"))
+    streams.append(min((b"LZ4Block" + block for block in lz4.split(b"LZ4Block")[1:-1]), key=len))
+    return [bytes([way]) + data for way in range(3) for data in zips] + [
+        b"\x0f" + s for s in streams
+    ]
+
+
+def folders():
+    with tempfile.TemporaryDirectory() as scratch:
+        nights = [busy_log(str(n), slowness=n * n, start=n * 10**12) for n in (1, 2)]
+        logs = [log.write(Path(scratch, str(n))) for n, log in enumerate(nights)]
+        files = read_tree(run(Path(scratch, "out"), *logs).root)
+
+    def bundle(report, *tables):
+        kept = (name for name in sorted(files) if Path(name).stem in ("summary", *tables))
+        return bytes([report]) + b"".join(b"\n== %s\n%s" % (n.encode(), files[n]) for n in kept)
+
+    facts = ("queries", "stages", "operators", "hosts", "spark_properties")
+    return [
+        bundle(0, "manifest", "profiling_status", "findings"),
+        bundle(1, "findings", "spark_properties", "application_information", "hosts"),
+        bundle(2, *facts, "job_information", "sql_to_stage_information"),
+        bundle(3, "spark_properties", "stages"),
+        bundle(4, *facts),
+    ]
+
+
+def s3_listing():
+    keys = ["eventlog_v2_a/events_1_a", "eventlog_v2_a/events_2_a.compact", "d/eventlog", "a%2Bb"]
+    keys += ["d/eventlog-2024-01-01--10-00.gz", "old/EVENT_LOG_1", "old/SPARK_VERSION_1.2.0"]
+    about = "<Size>10</Size><ETag>e</ETag><LastModified>2024-01-01T10:00:00Z</LastModified>"
+    objects = "".join(f"<Contents><Key>{key}</Key>{about}</Contents>" for key in keys)
+    more = "<IsTruncated>true</IsTruncated><NextContinuationToken>t</NextContinuationToken>"
+    return f"<ListBucketResult><EncodingType>url</EncodingType>{objects}{more}</ListBucketResult>"
+
+
+def texts():
+    file = {"pathSuffix": "a", "type": "FILE", "length": 9, "modificationTime": 1700000000000}
+    statuses = {"FileStatuses": {"FileStatus": [file]}}
+    page = json.dumps({"DirectoryListing": {"partialListing": statuses, "remainingEntries": 1}})
+    attempt = {"attemptId": "1", "lastUpdatedEpoch": 1700000000000, "completed": True}
+    application = json.dumps([{"id": "app-1", "attempts": [attempt, {}]}])
+    job = "staging\0=file:/a\t\t\t1\t1\t=/a\t=entry\t\t9\t1\t0\t0\t0\t0\t"
+    manual = (ROOT / "cmd/manual/tuner.md").read_text()
+    yaml = dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", manual, re.DOTALL))
+    aliases = "shared: &a {count: 1, name: t4}\ngpu: {<<: *a}\n"
+    by_reader = [
+        [s3_listing()],
+        [f"{page}\n{page}", f"\n{json.dumps(statuses)}"],
+        [f"{path}\n{application}" for path in ("/", "/history/app-1/1", "/api/v1/applications?a")],
+        ['\ufeff# logs\r\n a \r\n"b c"\n'],
+        [struct.pack("qqQ", 0, 1, len(job)).decode() + job],
+        [yaml["--worker-info"], aliases],
+        [yaml["--target-cluster-info"], "workerInfo:\n  instanceType: g2-standard-24\n"],
+        [yaml["--tuning-configs"]],
+        ["!Exec <SortExec> cannot run on GPU because spark.rapids.sql.exec.SortExec is off\n" * 2],
+    ]
+    return [bytes([n]) + text.encode() for n, group in enumerate(by_reader) for text in group]
+
+
+SEEDS = {make.__name__: make for make in (cursor, events, containers, folders, texts)}

@@ -1,0 +1,171 @@
+/* The small readers: servers' listings, lists of logs, the workers' channel, the tuner's YAML and
+ * the driver log. The first byte picks one. */
+#include "core/advice/tuner/tuner.h"
+#include "core/folder/driver_folder.h"
+#include "core/input/remote/history.h"
+#include "core/input/remote/s3.h"
+#include "core/input/remote/webhdfs.h"
+#include "core/wire/wire.h"
+#include "scheduler/discover/list.h"
+#include "tests/fuzz/fuzz.h"
+#include "worker/profile_log.h"
+
+#define TEXT_FILE "text"
+#define WIRE_READ_SIZE 7
+
+/* What the YAML is applied to. */
+static const char gpu_log[] =
+    "{\"Event\":\"SparkListenerEnvironmentUpdate\",\"Spark Properties\":{\"spark.master\":\"yarn\","
+    "\"spark.plugins\":\"com.nvidia.spark.SQLPlugin\",\"spark.executor.memory\":\"8g\"}}\n"
+    "{\"Event\":\"SparkListenerApplicationStart\",\"App Name\":\"a\",\"App ID\":\"app-1\","
+    "\"Timestamp\":1}\n"
+    "{\"Event\":\"SparkListenerExecutorAdded\",\"Timestamp\":1,\"Executor ID\":\"1\","
+    "\"Executor Info\":{\"Host\":\"h\",\"Total Cores\":8}}\n";
+
+/* A log that a listing gave must reach a worker unchanged. */
+static void group_and_send(file_list *files)
+{
+    log_list logs = {0};
+    struct buf sent = {0};
+    struct log received;
+    struct err err;
+
+    layout_group(files, &logs);
+    VEC_EACH (log, logs) {
+        buf_reset(&sent);
+        log_encode(log, &sent);
+        REQUIRE(log_decode(buf_str(&sent), &received, &err) == 0, "%s", err.message);
+        REQUIRE(log_fingerprint(log) == log_fingerprint(&received), "a log changed on its way");
+        REQUIRE(log_size(log) >= 0, "a negative size");
+        log_release(&received);
+    }
+    buf_release(&sent);
+    log_list_release(&logs);
+}
+
+static int read_s3_listing(struct str text, struct err *err)
+{
+    file_list files = {0};
+    struct buf next_token = {0};
+    int rc = s3_parse_listing(text, STR("bucket"), &files, &next_token, err);
+
+    if (rc == 0)
+        group_and_send(&files);
+    file_list_release(&files);
+    buf_release(&next_token);
+    return rc;
+}
+
+static int read_hdfs_listing(struct str text, struct err *err)
+{
+    hdfs_entry_list entries = {0};
+    struct http_answer answer;
+
+    offline_set_answers(text);
+
+    int rc = webhdfs_list("webhdfs://etl@namenode.invalid/logs", &entries, &answer, err);
+
+    hdfs_entry_list_release(&entries);
+    return rc;
+}
+
+/* The first line is the end of the address. */
+static int read_history_listing(struct str text, struct err *err)
+{
+    struct str path = fuzz_take_line(&text);
+    char *url = xasprintf("http://history.invalid%.*s", (int)path.len, path.at);
+    file_list files = {0};
+
+    offline_set_answers(text);
+
+    int rc = history_list(url, &files, err);
+
+    group_and_send(&files);
+    free(url);
+    return rc;
+}
+
+static int read_list_of_logs(struct str text, struct err *err)
+{
+    name_list entries = {0};
+    int rc = list_read(stream_of_memory(text, SIZE_MAX), &entries, err);
+
+    name_list_release(&entries);
+    return rc;
+}
+
+static int read_channel(struct str text, struct err *err)
+{
+    struct inbox inbox = {0};
+    struct message message;
+
+    for (size_t at = 0; at < text.len; at += WIRE_READ_SIZE) {
+        buf_add(&inbox.bytes, text.at + at, MIN(text.len - at, WIRE_READ_SIZE));
+        while (wire_take(&inbox, &message)) {
+            struct log log = {0};
+            const char *folder;
+            int64_t since_ms;
+
+            fuzz_succeeded(wire_read_job(&message, &log, &folder, &since_ms, err), err);
+            log_release(&log);
+        }
+    }
+    buf_release(&inbox.bytes);
+    return 0;
+}
+
+static int tune_with(struct str yaml, struct profile_options options, struct err *err)
+{
+    fuzz_write_file(TEXT_FILE, yaml);
+    options.auto_tuner = true;
+    if (tuner_check_options(&options, err) < 0)
+        return -1;
+
+    struct log log = fuzz_log_at("log");
+    const struct log_job job = {&log, &options, "app", .started_since_ms = NO_VALUE};
+    struct intern_pool texts = {0};
+    struct summary summary;
+
+    fuzz_write_file("log", str_of(gpu_log));
+    REQUIRE(profile_log(&job, &texts, &summary, err) == LOG_PROFILED, "%s", err->message);
+    intern_release(&texts);
+    log_release(&log);
+    return 0;
+}
+
+static int read_worker_info(struct str text, struct err *err)
+{
+    return tune_with(text, (struct profile_options){.worker_info = TEXT_FILE}, err);
+}
+
+static int read_target_cluster(struct str text, struct err *err)
+{
+    return tune_with(
+        text, (struct profile_options){.target_cluster_info = TEXT_FILE, .platform = "dataproc"},
+        err);
+}
+
+static int read_tuning_configs(struct str text, struct err *err)
+{
+    return tune_with(text, (struct profile_options){.tuning_configs = TEXT_FILE, .platform = "emr"},
+                     err);
+}
+
+static int read_driver_log(struct str text, struct err *err)
+{
+    fuzz_write_file(TEXT_FILE, text);
+    return driver_folder_write(TEXT_FILE, ".", &(struct profile_options){.style.text_rows = 3},
+                               true, err);
+}
+
+void fuzz_one(struct str input)
+{
+    static int (*const readers[])(struct str text, struct err *err) = {
+        read_s3_listing,     read_hdfs_listing,   read_history_listing,
+        read_list_of_logs,   read_channel,        read_worker_info,
+        read_target_cluster, read_tuning_configs, read_driver_log};
+    unsigned selector = fuzz_take_selector(&input);
+    struct err err = {""};
+
+    fuzz_succeeded(readers[selector % ARRAY_LEN(readers)](input, &err), &err);
+}
