@@ -1,0 +1,122 @@
+"""Each call of a small sweep fails in turn. The sweep must end in the undisturbed output or in a
+clear error, with every folder whole and nothing lost of the night before."""
+
+import gzip
+import os
+import re
+import shutil
+import struct
+import tempfile
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from support.eventlog import EventLog
+from support.program import PROGRAM, read_tree, run
+from support.sweep import PROFILE, write_log
+
+SHIM = PROGRAM.with_name("faults.so")
+MANIFEST = "manifest.jsonl"
+CAUSES = {
+    "read": "Input/output error|the worker",
+    "write": "No space left|the worker",
+    "close": "quota exceeded",
+    "rename": "Input/output error",
+    "open": "Too many open files|No space left",
+    "allocate": "(?i)memory",
+}
+
+
+def contents(root):
+    """{a file or folder at the top: its files}, but for what is still staged."""
+    entries = defaultdict(dict)
+    for path, data in read_tree(root).items():
+        top, _, rest = path.partition("/")
+        if not top.startswith("."):
+            entries[top][rest] = data
+    return entries
+
+
+class Sweep:
+    """Tonight, one log has grown and one is a second attempt. The third has expired."""
+
+    def __init__(self, scratch):
+        self.logs, self.out, self.countdown = (scratch / n for n in ("logs", "out", "countdown"))
+        EventLog("app-grown").write(self.logs / "grown", end=False)
+        EventLog("app-retried", attempt=1).write(self.logs / "expired-1")
+        EventLog("app-expired").write(self.logs / "expired-2")
+        self.earlier = run(scratch / "earlier", "--combined", self.logs).root
+        self.before = contents(self.earlier)
+        shutil.rmtree(self.logs)
+        write_log(self.logs / "grown", "app-grown", tasks=1)
+        retried = EventLog("app-retried", attempt=2).text().encode()
+        (self.logs / "retried").write_bytes(gzip.compress(retried))
+        self.restore()
+        self.after = contents(self.run().root)
+
+    def restore(self):
+        shutil.rmtree(self.out, ignore_errors=True)
+        shutil.copytree(self.earlier, self.out / PROFILE)
+
+    def run(self, *options, **more):
+        return run(self.out, "-j1", "--quiet", "--combined", *options, self.logs, **more)
+
+    def run_failing(self, number, fault):
+        """None if the sweep makes fewer such calls."""
+        self.restore()
+        self.countdown.write_bytes(struct.pack("q", number))
+        shim = {"LD_PRELOAD": str(SHIM), "FAULT_COUNTDOWN": str(self.countdown)}
+        result = self.run(expect=None, timeout=30, env=os.environ | shim | fault)
+        return result if struct.unpack("q", self.countdown.read_bytes())[0] <= 0 else None
+
+    def check(self, result, cause):
+        now = contents(result.root)
+        if result.code == 0:
+            # The manifest is only a cache, which may forget.
+            assert [n for n in now | self.after if now[n] != self.after[n]] in ([], [MANIFEST])
+            return
+        assert result.code in (1, 3) and re.search(cause, result.stderr), result.stderr
+        for name, files in now.items():
+            if name.startswith("app-"):
+                assert files in (self.before.get(name), self.after[name]), f"{name} is damaged"
+        for name, files in self.before.items():
+            assert name in now or files in now.values(), f"{name} is lost"
+        assert self.before["app-retried"] in now.values(), "the first attempt is lost"
+        assert now["combined"].keys() >= self.before["combined"].keys()
+        assert all(data.endswith(b"\n") for data in now["combined"].values())
+
+
+@pytest.fixture(scope="module")
+def sweep():
+    in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(dir=in_memory) as scratch:
+        yield Sweep(Path(scratch))
+
+
+FAULTS = [
+    {"FAULT_KIND": kind, "FAULT_PROCESS": process}
+    for kind in CAUSES
+    for process in ("scheduler", "worker")
+    if (kind, process) != ("rename", "worker")  # only the scheduler publishes
+] + [{"FAULT_KIND": "rename", "FAULT_PROCESS": "scheduler", "FAULT_NO_EXCHANGE": "nfs"}]
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: "-".join(fault.values()))
+def test_every_call_may_fail(sweep, fault):
+    errors, states_left = 0, set()
+    for number in count(1):
+        result = sweep.run_failing(number, fault)
+        if not result:
+            break
+        sweep.check(result, CAUSES[fault["FAULT_KIND"]])
+        errors += result.code != 0
+        state = re.sub(r"-\d+", "", " ".join(sorted(os.listdir(result.root))))
+        if (state, result.stderr[-40:]) not in states_left:
+            states_left.add((state, result.stderr[-40:]))
+            mended = sweep.run("--incremental").root
+            assert contents(mended)["combined"] == sweep.after["combined"]
+            assert not list(mended.glob(".*"))
+    print(f"{number - 1} calls, of which {errors} ended the sweep in an error")
+    assert errors, "the shim had no effect"
