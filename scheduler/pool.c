@@ -7,11 +7,10 @@
 #include "scheduler/interrupt.h"
 #include "scheduler/process.h"
 #include "scheduler/progress.h"
+#include "scheduler/removals.h"
 
 /* How often signals and limits are looked at, and the bar is drawn. */
 #define TICK_MS 50
-/* Bounds the disk space that discarded folders hold, and the wait for them after a signal. */
-#define MAX_PENDING_REMOVALS 16
 
 struct slot {
     struct pool *pool;
@@ -29,19 +28,12 @@ struct pool {
     uv_loop_t loop;
     uv_timer_t ticker;
     struct slot *slots;
-    size_t nslots, nretired, next_job, npending_removals;
+    size_t nslots, nretired, next_job;
+    struct removals removals;
     struct progress progress;
     int64_t started_at_ms;
     enum pool_end end;
     struct err *err;
-};
-
-struct removal {
-    uv_work_t request;
-    struct pool *pool;
-    char *path;
-    int rc;
-    struct err err;
 };
 
 static bool has_work(const struct pool *pool)
@@ -85,42 +77,6 @@ static void hand_out(struct slot *slot)
     free(staged);
 }
 
-static void remove_folder(uv_work_t *request)
-{
-    struct removal *removal = request->data;
-
-    removal->rc = tree_remove(removal->path, &removal->err);
-}
-
-static void on_removed(uv_work_t *request, int status)
-{
-    struct removal *removal = request->data;
-
-    (void)status;
-    removal->pool->npending_removals--;
-    if (removal->rc < 0)
-        stop(removal->pool, POOL_FAILED, &removal->err);
-    free(removal->path);
-    free(removal);
-}
-
-/* Removing a replaced folder can take longer than making the new one, since each file may wait for
- * the disk or the file server. So other threads do it, while this one keeps the workers fed. */
-static void discard(struct pool *pool, const char *path)
-{
-    if (!path_exists(path))
-        return;
-
-    struct removal *removal = xmalloc(sizeof *removal);
-
-    *removal = (struct removal){.request.data = removal, .pool = pool, .path = xstrdup(path)};
-    if (pool->npending_removals++ < MAX_PENDING_REMOVALS &&
-        uv_queue_work(&pool->loop, &removal->request, remove_folder, on_removed) == 0)
-        return;
-    remove_folder(&removal->request);
-    on_removed(&removal->request, 0);
-}
-
 static void deliver(struct pool *pool, const struct pool_job *job, const struct message *result)
 {
     static const char *const outcomes[] = {
@@ -133,7 +89,8 @@ static void deliver(struct pool *pool, const struct pool_job *job, const struct 
 
     if (pool->work->on_result(pool->work->context, job->owner, result, staged, &err) < 0)
         stop(pool, POOL_FAILED, &err);
-    discard(pool, staged);
+    if (path_exists(staged) && removals_add(&pool->removals, staged, &err) < 0)
+        stop(pool, POOL_FAILED, &err);
     progress_log_done(&pool->progress, job->log->address, log_size(job->log),
                       outcomes[result->kind]);
     free(staged);
@@ -279,6 +236,14 @@ static int64_t total_bytes(const struct pool_work *work)
     return bytes;
 }
 
+static void finish_removals(struct pool *pool)
+{
+    struct err err;
+
+    if (removals_finish(&pool->removals, &err) < 0)
+        stop(pool, POOL_FAILED, &err);
+}
+
 static void *reallocate(void *memory, size_t size)
 {
     return xrealloc(memory, 1, size);
@@ -322,6 +287,7 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
     uv_timer_start(&pool.ticker, on_tick, TICK_MS, TICK_MS);
     uv_unref((uv_handle_t *)&pool.ticker); /* the loop ends with the last worker */
     uv_run(&pool.loop, UV_RUN_DEFAULT);
+    finish_removals(&pool);
 
     uv_close((uv_handle_t *)&pool.ticker, NULL);
     uv_run(&pool.loop, UV_RUN_DEFAULT);

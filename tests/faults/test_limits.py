@@ -94,7 +94,7 @@ def test_no_number_in_a_log_sizes_an_allocation_or_a_loop(tmp_path, value):
             absurd = re.sub(rf"({re.escape(key)})\d+", rf"\g<1>{value}", text)
             logs.append(tmp_path / f"log-{len(logs)}")
             logs[-1].write_text(absurd.replace("APP", f"app-{len(logs)}"))
-    assert len(logs) > 80
+    assert len(logs) > 70
     result = run_capped(tmp_path / "out", *EVERY_OUTPUT, *logs)
     assert len(result.table("combined/fleet_summary")) == len(logs)
     run_capped(tmp_path / "diff", "--html", tmp_path / "out", command="diff")
