@@ -35,9 +35,11 @@ struct feed *feed_new(struct stream *source)
 static void make_room(struct feed *feed, size_t len)
 {
     size_t held = feed_len(feed);
+    /* After a move back, `at` may be closer than FEED_HISTORY to the buffer's start. */
+    size_t history = MIN((size_t)(feed->at - feed->buffer), FEED_HISTORY);
     size_t cap = FEED_HISTORY + MAX(len, feed->stream.below->delivered ? LATER_READ : FIRST_READ);
 
-    memmove(feed->buffer, feed->at - FEED_HISTORY, FEED_HISTORY + held);
+    memmove(feed->buffer + FEED_HISTORY - history, feed->at - history, history + held);
     if (cap > feed->cap) {
         feed->buffer = xrealloc(feed->buffer, cap, 1);
         feed->cap = cap;

@@ -63,8 +63,9 @@ def main():
     parser.add_argument("--seconds", type=int, default=0)
     parser.add_argument("targets", nargs="+", choices=SIZES)
     arguments = parser.parse_args()
+    build = arguments.build.resolve()  # a target works in a directory of its own
     sys.stdout.reconfigure(line_buffering=True)
-    passed = [fuzz(arguments.build, target, arguments.seconds) for target in arguments.targets]
+    passed = [fuzz(build, target, arguments.seconds) for target in arguments.targets]
     return 0 if all(passed) else 1
 
 
