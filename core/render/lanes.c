@@ -162,10 +162,11 @@ void lanes_build(struct lanes *lanes, const struct profile *profile)
     const struct app *app = profile->app;
     int64_t task_cores = MAX(setting_int(&app->spark_properties, "spark.task.cpus", 1), 1);
 
-    *lanes = (struct lanes){.summaries = {[LANE_STAGES] = {"Stage", "stages"},
-                                          [LANE_STAGE_RANGES] = {"Tasks of stage", "stage ranges"},
-                                          [LANE_JOBS] = {"Job", "jobs"},
-                                          [LANE_QUERIES] = {"Query", "queries"}}};
+    *lanes = (struct lanes){
+        .summaries = {[LANE_STAGES] = {.noun = "Stage", .plural = "stages"},
+                      [LANE_STAGE_RANGES] = {.noun = "Tasks of stage", .plural = "stage ranges"},
+                      [LANE_JOBS] = {.noun = "Job", .plural = "jobs"},
+                      [LANE_QUERIES] = {.noun = "Query", .plural = "queries"}}};
     find_axis(lanes, app);
 
     size_t *lane_of = add_executor_lanes(lanes, app);
