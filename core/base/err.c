@@ -10,10 +10,10 @@ PRINTF_LIKE(3, 0)
 static void describe(struct err *err, const char *cause, const char *format, va_list arguments)
 {
     struct err joined;
-    size_t cause_len = cause ? MIN(strlen(cause), sizeof joined.message * 3 / 4) : 0;
+    size_t cause_len = MIN(strlen(cause), sizeof joined.message * 3 / 4);
 
     vsnprintf(joined.message, sizeof joined.message - cause_len - 2, format, arguments);
-    if (cause) {
+    if (*cause) {
         size_t len = strlen(joined.message);
 
         snprintf(joined.message + len, sizeof joined.message - len, ": %.*s", (int)cause_len,
@@ -27,7 +27,7 @@ void err_describe(struct err *err, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    describe(err, NULL, format, arguments);
+    describe(err, "", format, arguments);
     va_end(arguments);
 }
 

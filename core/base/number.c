@@ -133,10 +133,9 @@ char *decimal_format(char *out, struct decimal value)
         *out++ = '-';
     out = format_unsigned(out, magnitude / unit);
     *out++ = '.';
-    do {
-        unit /= 10;
-        *out++ = (char)('0' + fraction / unit);
-        fraction %= unit;
-    } while (fraction);
-    return out;
+    for (int i = value.places; i-- > 0; fraction /= 10)
+        out[i] = (char)('0' + fraction % 10);
+    while (value.places > 1 && out[value.places - 1] == '0')
+        value.places--;
+    return out + value.places;
 }
