@@ -19,6 +19,8 @@ void text_add_one_line(struct buf *out, struct str text)
         if (UNLIKELY(byte < ' ') && letters[byte]) {
             to[len++] = '\\';
             byte = (unsigned char)letters[byte];
+        } else if (UNLIKELY(byte < ' ' || byte == 0x7F)) {
+            byte = ' '; /* a terminal would obey it */
         }
         to[len++] = (char)byte;
     }

@@ -12,7 +12,8 @@ struct text_table {
     struct buf cells; /* each one terminated */
 };
 
-/* Trims `text`, and spells line breaks and tabs as \n, \t and so on, so that it stays one line. */
+/* Trims `text`, and spells line breaks and tabs as \n, \t and so on, so that it stays one line.
+ * Any other control character becomes a space. */
 void text_add_one_line(struct buf *out, struct str text);
 
 /* NULL reads "null". */
