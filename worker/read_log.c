@@ -11,7 +11,8 @@
 
 struct line_counts {
     int64_t lines, events, malformed, first_malformed_line;
-    bool last_is_malformed;
+    bool last_is_malformed, is_json_document;
+    const char *first_app_id;
     size_t bytes_since_progress;
 };
 
@@ -48,6 +49,20 @@ static void report_progress(const struct log_job *job, const struct line_reader 
     }
 }
 
+/* As `jq .` and `jq -s` leave a log. */
+static bool opens_json_document(struct str line)
+{
+    line = str_trim(line);
+    return str_is(line, "{") || str_is(line, "[") || (line.len > 1 && !memcmp(line.at, "[{", 2));
+}
+
+static const char *why_no_events(const struct line_counts *counts)
+{
+    if (counts->is_json_document)
+        return ": it is a JSON array or indented, not one object to a line";
+    return counts->malformed ? "" : ": it is empty";
+}
+
 static enum log_outcome take_lines(const struct log_job *job, struct line_reader *lines,
                                    struct decoder *decoder, struct line_counts *counts,
                                    struct err *err)
@@ -65,6 +80,10 @@ static enum log_outcome take_lines(const struct log_job *job, struct line_reader
                 counts->lines, PLAN_MAX_DEPTH);
             return LOG_UNREADABLE;
         }
+        if (counts->lines == 1)
+            counts->is_json_document = opens_json_document(line);
+        if (!counts->first_app_id)
+            counts->first_app_id = decoder->app->id;
         if (decoder->app->started && decoder->app->start_ms < job->started_since_ms) {
             err_describe(err, "the application started before the period of --start-app-time");
             return LOG_STARTED_TOO_EARLY;
@@ -77,9 +96,7 @@ static enum log_outcome take_lines(const struct log_job *job, struct line_reader
         return !counts->events && line_reader_is_foreign(lines) ? LOG_NOT_AN_EVENT_LOG
                                                                 : LOG_UNREADABLE;
     if (!counts->events) {
-        err_describe(err, "%s",
-                     counts->malformed ? "not a Spark event log"
-                                       : "not a Spark event log: it is empty");
+        err_describe(err, "not a Spark event log%s", why_no_events(counts));
         return LOG_NOT_AN_EVENT_LOG;
     }
     if (!decoder->app->started) {
@@ -110,6 +127,9 @@ static void describe_gaps(const struct log *log, const struct line_reader *lines
     for (size_t i = 0; i < ARRAY_LEN(gaps); i++)
         if (gaps[i])
             reading_remark(reading, "%s%s", reading->remarks.len ? "" : "incomplete: ", gaps[i]);
+    if (counts->first_app_id && !text_equal(counts->first_app_id, app->id))
+        reading_remark(reading, "it also holds %s, whose figures are mixed in",
+                       counts->first_app_id);
     if (malformed)
         reading_remark(reading, "skipped %" PRId64 " malformed line%s, the first at line %" PRId64,
                        malformed, malformed == 1 ? "" : "s", counts->first_malformed_line);

@@ -93,7 +93,8 @@ JSON_OBJECT(read_info, struct task_end, INFO_FIELDS)
 JSON_OBJECT(read_task_end, struct task_end, TASK_END_FIELDS)
 /* clang-format on */
 
-/* Spark before 2.1 has no "Killed" flag, and marks a killed task as failed. */
+/* The flags decide, and the end reason only where neither is set. So a killed task counts as failed
+ * before Spark 2.1, which has no "Killed" flag and sets "Failed" for it. */
 static enum task_status status_of(const struct task_end *event)
 {
     if (event->failed)

@@ -108,6 +108,12 @@ def test_bad_text_becomes_replacement_characters(tmp_path):
     assert result.row("app-1/application_information")["appName"] == "a\ufffdb\ufffdc\ufffd"
 
 
+def test_no_control_character_reaches_the_text_report(tmp_path):
+    result = profile_text(tmp_path, "out", EventLog(name="a\x1b[31m").text())
+    report = (result.root / "app-1/profile.log").read_text()
+    assert "a [31m" in report and "\x1b" not in report
+
+
 def test_an_overflowing_sum_is_reported(tmp_path):
     log = EventLog()
     log.job([task(10, input_bytes=2**62) for _ in range(3)])
@@ -186,3 +192,14 @@ def test_old_metric_names_get_todays(tmp_path):
     result = profile_text(tmp_path, "out", log.text())
     assert result.row("app-1/sql_plan_metrics_for_application")["name"] == "sort time"
     assert result.row("app-1/stage_level_all_metrics")["name"] == "sort time"
+
+
+def test_two_applications_in_one_file_are_pointed_out(tmp_path):
+    (tmp_path / "log").write_text(EventLog("app-1").text() + EventLog("app-2").text())
+    told = run(tmp_path / "out", tmp_path / "log").row("profiling_status")["Description"]
+    assert "also holds app-1" in told
+
+
+def test_a_log_saved_as_a_json_array_is_told_so(tmp_path):
+    (tmp_path / "log").write_text("[\n" + EventLog().text().replace("\n", ",") + "\n]")
+    assert "one object to a line" in run(tmp_path / "out", tmp_path / "log", expect=1).stderr
