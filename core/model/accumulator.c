@@ -149,16 +149,16 @@ static int64_t take_closing_values(struct accumulator *accumulator)
 
 static void finish_accumulator(struct app *app, struct accumulator *accumulator, value_list *values)
 {
-    struct stage_accumulator *first = accumulator->stages;
-    size_t nstages = 0, updated_stages = 0;
-    struct stats *overall = &first->stats;
+    struct stage_accumulator *entry = accumulator->stages;
+    struct stats *overall = &entry->stats;
+    size_t updated_stages = 0;
 
     values->len = 0;
-    for (struct stage_accumulator *entry = first; entry; entry = entry->next_stage, nstages++) {
+    do {
         finish_stage(entry, values);
         updated_stages += entry->stats.count > 0;
-    }
-    if (nstages > 1) {
+    } while ((entry = entry->next_stage));
+    if (accumulator->stages->next_stage) {
         overall = ARENA_NEW(&app->arena, struct stats, 1);
         *overall = stats_of(values->items, values->len);
     }
