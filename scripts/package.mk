@@ -7,7 +7,7 @@ COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
 VERSION = $(shell sed -n 's/.*define SPARKPROF_VERSION "\(.*\)"/\1/p' core/base/version.h)
 # The manual keeps its layout below cmd/, so that the links between its pages hold.
-MANUAL = $(patsubst cmd/%,%,$(wildcard cmd/README.md cmd/manual/*.md))
+MANUAL = $(patsubst cmd/%,%,$(wildcard cmd/README.md cmd/manual/*))
 INSTALLED_BUILDS = $(addprefix $(BUILD)/,sparkprof sparkprof.1 sparkprof.bash)
 
 # The one date in an archive: the last commit's, which an unpacked tarball has on its files.
