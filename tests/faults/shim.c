@@ -44,6 +44,8 @@ __attribute__((constructor)) static void set_up(int argc, char **argv)
 
     int fd = open(path, O_RDWR);
 
+    if (fd < 0)
+        abort();
     countdown = mmap(NULL, sizeof *countdown, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (countdown == MAP_FAILED)
         abort();

@@ -70,7 +70,7 @@ static void abort_for_lack_of_memory(void)
 
 static void set_up(void)
 {
-    first_directory = getcwd(NULL, 0);
+    first_directory = get_current_dir_name();
     scratch_directory =
         xasprintf("%s/sparkprof-fuzz-%ld", text_or(getenv("TMPDIR"), "/tmp"), (long)getpid());
     alloc_on_failure(abort_for_lack_of_memory);

@@ -88,7 +88,10 @@ static int read_history_listing(struct str text, struct err *err)
 static int read_list_of_logs(struct str text, struct err *err)
 {
     name_list entries = {0};
-    int rc = list_read(stream_of_memory(text, SIZE_MAX), &entries, err);
+
+    fuzz_write_file(TEXT_FILE, text);
+
+    int rc = list_read(TEXT_FILE, &entries, err);
 
     name_list_release(&entries);
     return rc;
