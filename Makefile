@@ -9,6 +9,13 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTEST ?= pytest-3
 
+SOURCES := $(filter-out cmd/main.c,$(sort $(shell find cmd core scheduler worker -name '*.c')))
+TEST_SOURCES := $(sort $(wildcard tests/unit/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+PROGRAM := $(BUILD)/sparkprof
+
+# The fragments add to these three, and add goals of their own.
 PACKAGES := libuv jansson libzstd liblz4 libxxhash sqlite3 yaml-0.1
 LIBRARIES := -lm -pthread
 GENERATED :=
@@ -23,12 +30,6 @@ ALL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBRARIES
 
 SANITIZE_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
-
-SOURCES := $(filter-out cmd/main.c,$(sort $(shell find cmd core scheduler worker -name '*.c')))
-TEST_SOURCES := $(sort $(wildcard tests/unit/*.c))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
-PROGRAM := $(BUILD)/sparkprof
 
 .PHONY: all help demo test test-integration check check-sanitized check-shared lint format clean FORCE
 

@@ -7,8 +7,7 @@ check-arm64: ## Compile everything for arm64, and test the NEON scanner under QE
 		CPPFLAGS='$(ARM64_HEADERS)' objects $(BUILD)/arm64/scanners
 	qemu-aarch64 $(BUILD)/arm64/scanners
 
-.SECONDEXPANSION:
-objects: $$(OBJECTS)
+objects: $(OBJECTS)
 
 $(BUILD)/scanners: $(addprefix $(BUILD)/,tests/arm64/scanners.o core/base/err.o \
 		core/json/scan.o core/json/scan_neon.o core/json/scan_x86.o)

@@ -22,9 +22,8 @@ fuzzers:
 $(BUILD)/events-fuzzer $(BUILD)/folders-fuzzer: $(BUILD)/tests/fuzz/mutator.o
 
 .SECONDARY: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
-.SECONDEXPANSION:
 $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/fuzz.o \
-		$(BUILD)/tests/fuzz/offline.o $$(OBJECTS)
+		$(BUILD)/tests/fuzz/offline.o $(OBJECTS)
 	@echo "link $@"
 	@$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) \
 		-Wl,--wrap=http_get_json,--wrap=transfer_new -o $@ $^ $(ALL_LIBS)

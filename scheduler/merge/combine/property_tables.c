@@ -157,9 +157,11 @@ static void add_written_cell(struct text_table *grid, struct str cell)
 {
     struct buf unquoted = {0}, clipped = {0};
 
-    for (size_t i = cell.len && cell.at[0] == '"'; i < cell.len; i++)
-        if (cell.at[i] != '"' || ++i < cell.len)
+    for (size_t i = cell.len && cell.at[0] == '"'; i < cell.len; i++) {
+        i += cell.at[i] == '"'; /* the first of a pair, or the closing one */
+        if (i < cell.len)
             buf_add_char(&unquoted, cell.at[i]);
+    }
     excerpt_add_clipped(&clipped, buf_str(&unquoted), EXCERPT_MAX_CHARACTERS);
     text_table_add_cell(grid, buf_text(&clipped));
     buf_release(&clipped);
