@@ -6,7 +6,7 @@
 /* A longer cell sticks out of its column: one 100 KB class path must not pad every other row. */
 #define MAX_WIDTH 160
 
-void text_add_one_line(struct buf *out, struct str text)
+void text_add_escaped(struct buf *out, struct str text)
 {
     static const char letters[' '] = {['\a'] = 'a', ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n',
                                       ['\v'] = 'v', ['\f'] = 'f', ['\r'] = 'r'};
@@ -19,8 +19,6 @@ void text_add_one_line(struct buf *out, struct str text)
         if (UNLIKELY(byte < ' ') && letters[byte]) {
             to[len++] = '\\';
             byte = (unsigned char)letters[byte];
-        } else if (UNLIKELY(byte < ' ' || byte == 0x7F)) {
-            byte = ' '; /* a terminal would obey it */
         }
         to[len++] = (char)byte;
     }
@@ -29,6 +27,16 @@ void text_add_one_line(struct buf *out, struct str text)
 
     memmove(to, trimmed.at, trimmed.len);
     out->len += trimmed.len;
+}
+
+void text_add_one_line(struct buf *out, struct str text)
+{
+    size_t start = out->len;
+
+    text_add_escaped(out, text);
+    for (size_t i = start; i < out->len; i++)
+        if ((unsigned char)out->data[i] < ' ' || out->data[i] == 0x7F)
+            out->data[i] = ' ';
 }
 
 /* Counts a cell, and tells whether it is shown. */

@@ -12,8 +12,9 @@ struct text_table {
     struct buf cells; /* each one terminated */
 };
 
-/* Trims `text`, and spells line breaks and tabs as \n, \t and so on, so that it stays one line.
- * Any other control character becomes a space. */
+/* Trims `text`, and spells line breaks and tabs as \n, \t and so on, so that it stays one line. */
+void text_add_escaped(struct buf *out, struct str text);
+/* The same for a terminal, which would obey any other control character: each becomes a space. */
 void text_add_one_line(struct buf *out, struct str text);
 
 /* NULL reads "null". */

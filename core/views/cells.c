@@ -18,6 +18,6 @@ const char *one_line_text(struct buf *out, const char *text)
     if (!text)
         return NULL;
     buf_reset(out);
-    text_add_one_line(out, str_of(text));
+    text_add_escaped(out, str_of(text));
     return buf_text(out);
 }

@@ -37,7 +37,7 @@ static const char *trimmed_line(struct buf *out, const char *prefix, const char 
 {
     buf_reset(out);
     buf_add_text(out, prefix);
-    text_add_one_line(out, str_trim(str_of(text)));
+    text_add_escaped(out, str_trim(str_of(text)));
     return buf_text(out);
 }
 

@@ -165,7 +165,7 @@ static void add_skewed(struct table_writer *out, const struct stage_attempt *att
                        const struct task *task, struct buf *scratch)
 {
     buf_reset(scratch);
-    text_add_one_line(scratch, utf8_prefix(str_of(reason_of(task)), SKEW_REASON_CHARACTERS));
+    text_add_escaped(scratch, utf8_prefix(str_of(reason_of(task)), SKEW_REASON_CHARACTERS));
     table_add(out, &(struct skew_row){.reason = buf_text(scratch),
                                       TASK_KEY(COMPUTED_CELL, ) SKEW_FIGURES(COMPUTED_CELL, )});
 }

@@ -169,7 +169,7 @@ FRAME = {"Declaring Class": "a.B", "Method Name": "run", "File Name": "B.java", 
             "FAILED",
             "a.Bad\\n\\tat x",
         ),
-        ({"Reason": "TaskKilled", "Kill Reason": "spare"}, "KILLED", "TaskKilled (spare)"),
+        ({"Reason": "TaskKilled", "Kill Reason": "\x1b[0m"}, "KILLED", "TaskKilled (\x1b[0m)"),
         ({"Reason": "TaskResultLost"}, "FAILED", "TaskResultLost (result lost from block manager)"),
         (
             {"Reason": "ExecutorLostFailure", "Executor ID": "2", "Exit Caused By App": False},
