@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include "worker/profile_log.h"
 
 #define READ_SIZE 4096
+#define STACK_BYTES ((rlim_t)64 * MIB)
 #define PROGRESS_INTERVAL_MS 100
 
 struct worker {
@@ -102,6 +104,18 @@ static void exit_for_lack_of_memory(void)
     _exit(WORKER_EXIT_NO_MEMORY);
 }
 
+/* Plans are read and walked by recursion, down to PLAN_MAX_DEPTH. That must not depend on the
+ * user's ulimit, or on how large the compiler makes the frames. */
+static void allow_deep_recursion(void)
+{
+    struct rlimit stack;
+
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < STACK_BYTES) {
+        stack.rlim_cur = MIN(STACK_BYTES, stack.rlim_max);
+        setrlimit(RLIMIT_STACK, &stack);
+    }
+}
+
 int worker_serve(const struct profile_options *options, struct err *err)
 {
     struct worker worker = {.options = options};
@@ -120,6 +134,7 @@ int worker_serve(const struct profile_options *options, struct err *err)
     signal(SIGHUP, SIG_IGN);
     fcntl(WIRE_FD, F_SETFD, FD_CLOEXEC);
     alloc_on_failure(exit_for_lack_of_memory);
+    allow_deep_recursion();
 
     while (receive_message(&worker, &request))
         run_job(&worker, &request);

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import resource
 import subprocess
 
 import pytest
@@ -131,9 +132,15 @@ def deep_plan_log(depth):
     return log.text().replace(plan, opening * depth + "]}" * depth)
 
 
-def test_a_plan_at_the_depth_limit_is_profiled(tmp_path):
+def shrink_stack():
+    resource.setrlimit(
+        resource.RLIMIT_STACK, (1 << 19, resource.getrlimit(resource.RLIMIT_STACK)[1])
+    )
+
+
+def test_a_plan_at_the_depth_limit_is_profiled_whatever_the_stack_limit(tmp_path):
     options = ["--html", "--generate-dot", "--print-plan-graph", *ALL_TABLES]
-    result = profile_text(tmp_path, "out", deep_plan_log(5000), *options)
+    result = profile_text(tmp_path, "out", deep_plan_log(5000), *options, preexec_fn=shrink_stack)
     assert len(result.table("app-1/operators")) == 5000
 
 
