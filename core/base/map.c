@@ -6,6 +6,8 @@
 #include "core/base/hash.h"
 
 #define FIRST_CAPACITY 16
+/* Ids are used in runs, so this many consecutive ones stay side by side, and share cache misses. */
+#define NEIGHBOURS 16
 
 struct id_map_slot {
     int64_t key;
@@ -25,9 +27,10 @@ static bool is_crowded(size_t len, size_t cap)
 
 static struct id_map_slot *id_slot(const struct id_map *map, int64_t key)
 {
-    uint64_t mixed = (uint64_t)key * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed = (uint64_t)key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15);
+    size_t home = (mixed >> (__builtin_clzll(map->cap) + 1)) + (uint64_t)key % NEIGHBOURS;
 
-    for (size_t i = mixed >> (__builtin_clzll(map->cap) + 1);; i = (i + 1) & (map->cap - 1))
+    for (size_t i = home & (map->cap - 1);; i = (i + 1) & (map->cap - 1))
         if (map->slots[i].key == key || !map->slots[i].value)
             return &map->slots[i];
 }
