@@ -115,8 +115,8 @@ class Inputs:
         return self._made(name, lambda out: scaling.write_fleet(logs, count, out))
 
     def recoded(self, codec: str) -> Path:
-        """long-gpu as "plain", "gzip", Spark's "lz4", or "lz4-frame" for the lz4 tool."""
+        """long-gpu as "plain", "gz", Spark's "lz4", or "lz4-frame" for the lz4 tool."""
         blocks = blocks_of(self.long("long-gpu"), LZ4_BLOCK_BYTES)
-        command = {"gzip": ["gzip", "-6"], "lz4-frame": ["lz4", "-B4", "-q"]}.get(codec, ["cat"])
+        command = {"gz": ["gzip", "-6"], "lz4-frame": ["lz4", "-B4", "-q"]}.get(codec, ["cat"])
         pieces = as_spark_lz4(blocks) if codec == "lz4" else blocks
         return self._made(f"long-gpu.{codec}", lambda out: scaling.compress(pieces, command, out))

@@ -81,7 +81,7 @@ def codecs(bench: Bench) -> None:
     cases: list[tuple[Path, Words]] = [
         (long_gpu, zstd_test(long_gpu)),
         (recoded("lz4"), ["lz4", "-tq", recoded("lz4-frame")]),
-        (recoded("gzip"), ["igzip", "-t", recoded("gzip")]),
+        (recoded("gz"), ["igzip", "-t", recoded("gz")]),
         (recoded("plain"), ["cat", recoded("plain")]),
     ]
     header("Input", "Codec alone", "Its CPU", "Wall", "CPU", "Peak", "CPU above the codec")
