@@ -68,8 +68,7 @@ struct plan_scan {
     const char *name, *description; /* as in plan_node */
     const struct plan_property *metadata;
     uint32_t nmetadata;
-    int32_t node_id;         /* NO_NODE for a copy inside a reused exchange or subquery */
-    bool in_reused_subquery; /* it lies under a ReusedSubquery */
+    int32_t node_id; /* NO_NODE for a copy inside a reused exchange or subquery */
 };
 
 /* A node as decoded, in the same order and with the same `size` as a tree_node. */

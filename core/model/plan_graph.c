@@ -215,16 +215,12 @@ static bool may_read_data(const char *name, const struct plan_property *metadata
 
 static void store_scans(struct app *app, const struct builder *builder, struct query *query)
 {
-    size_t reused_until = 0;
-
     for (size_t at = 0; at < builder->parsed->nodes.len; at++) {
         const struct parsed_node *node = &builder->parsed->nodes.items[at];
         const struct tree_entry *entry = &builder->entries[at];
         const struct plan_property *metadata =
             node->nmetadata ? builder->parsed->metadata.items + node->first_property : NULL;
 
-        if (text_starts_with(entry->shown.name, "ReusedSubquery"))
-            reused_until = MAX(reused_until, at + node->tree.size);
         if (may_read_data(entry->shown.name, metadata, node->nmetadata))
             VEC_PUSH(query->scans, (struct plan_scan){
                                        .version = query->plan.version,
@@ -234,7 +230,6 @@ static void store_scans(struct app *app, const struct builder *builder, struct q
                                                               node->nmetadata * sizeof *metadata),
                                        .nmetadata = (uint32_t)node->nmetadata,
                                        .node_id = entry->node_id,
-                                       .in_reused_subquery = at < reused_until,
                                    });
     }
 }
