@@ -5,7 +5,6 @@
 #include "core/events/families.h"
 
 #define MS_PER_MINUTE 60000
-#define PLACES_FACTOR 1e6
 
 /* Passes the digits at the front of `*text`, and gives their value; -1 if there is none. */
 static int64_t take_number(struct str *text)
@@ -78,7 +77,7 @@ static struct decimal real_number(struct str text)
         return NO_DECIMAL;
     if (value == trunc(value))
         return (struct decimal){number_round(value), 0};
-    return (struct decimal){number_round(value * PLACES_FACTOR), ACCUMULATOR_PLACES};
+    return (struct decimal){number_round(value * ACCUMULATOR_UNIT), ACCUMULATOR_PLACES};
 }
 
 struct decimal accumulable_parse(struct str text)

@@ -3,9 +3,6 @@
 #include "core/base/hash.h"
 #include "core/model/app.h"
 
-#define PLACES_FACTOR INT64_C(1000000)
-_Static_assert(ACCUMULATOR_PLACES == 6, "PLACES_FACTOR is ten to that power");
-
 const struct accumulator *accumulator_find(const struct app *app, int64_t id)
 {
     return id_map_get(&app->accumulators_by_id, id);
@@ -94,9 +91,9 @@ static void widen(struct app *app, struct accumulator *accumulator)
         series_unpack(&entry->updates, &values);
         entry->updates = (struct series){0};
         VEC_EACH (value, values)
-            series_add(&entry->updates, &app->arena, checked_multiply(*value, PLACES_FACTOR));
+            series_add(&entry->updates, &app->arena, checked_multiply(*value, ACCUMULATOR_UNIT));
         if (entry->closing_value != NO_VALUE)
-            entry->closing_value = checked_multiply(entry->closing_value, PLACES_FACTOR);
+            entry->closing_value = checked_multiply(entry->closing_value, ACCUMULATOR_UNIT);
     }
     VEC_RELEASE(values);
 }
@@ -105,7 +102,7 @@ int64_t accumulator_rescale(struct app *app, struct accumulator *accumulator, st
 {
     if (!accumulator->places)
         widen(app, accumulator);
-    return value.places ? value.digits : checked_multiply(value.digits, PLACES_FACTOR);
+    return value.places ? value.digits : checked_multiply(value.digits, ACCUMULATOR_UNIT);
 }
 
 void driver_update_add(struct app *app, int64_t sql_id, int64_t accumulator_id, int64_t value)

@@ -10,6 +10,7 @@ struct stage;
 
 /* Once an accumulator has reported a fraction, all its values are kept with this many places. */
 #define ACCUMULATOR_PLACES 6
+#define ACCUMULATOR_UNIT INT64_C(1000000) /* 1, with that many places */
 
 struct accumulator {
     int64_t id;
