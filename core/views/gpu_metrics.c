@@ -79,6 +79,16 @@ static void add_stage(const struct stage *stage, gpu_metric_list *metrics)
     }
 }
 
+static void add_job(const struct app *app, const struct job *job, gpu_metric_list *metrics)
+{
+    for (size_t i = 0; i < job->nstages; i++) {
+        const struct stage *stage = app_find_stage(app, job->stage_ids[i]);
+
+        if (stage)
+            add_stage(stage, metrics);
+    }
+}
+
 static int compare_metrics(const void *a, const void *b)
 {
     const struct gpu_metric *left = a, *right = b;
@@ -149,22 +159,16 @@ VIEW_DEFINE(gpu_stage, gpu_stage_row, GPU_STAGE_COLUMNS,
 static void gpu_sql_rows(const struct profile *profile, struct table_writer *out)
 {
     gpu_metric_list metrics = {0};
-    value_list stage_ids = {0};
 
     VEC_EACH (query, profile->app->queries) {
-        metrics.len = stage_ids.len = 0;
+        metrics.len = 0;
         VEC_EACH (job, (*query)->jobs)
-            for (size_t i = 0; i < (*job)->nstages; i++)
-                VEC_PUSH(stage_ids, (*job)->stage_ids[i]);
-        VEC_EACH (id, stage_ids)
-            if (app_find_stage(profile->app, *id))
-                add_stage(app_find_stage(profile->app, *id), &metrics);
+            add_job(profile->app, *job, &metrics);
         roll_up(&metrics);
         VEC_EACH (metric, metrics)
             table_add(out, &(struct gpu_sql_row){.id = (*query)->id, GPU_CELLS(metric)});
     }
     VEC_RELEASE(metrics);
-    VEC_RELEASE(stage_ids);
 }
 
 VIEW_DEFINE(gpu_sql, gpu_sql_row, GPU_SQL_COLUMNS, .name = "gpu_sql_level_aggregated_task_metrics",
