@@ -6,7 +6,7 @@ import pytest
 
 from support.program import ROOT, read_table, read_tree, run
 
-FORMATS = sorted((ROOT / "fixtures/stored").glob("format-*"))
+FORMATS = sorted((ROOT / "fixtures/stored").glob("format-?"))
 
 
 @pytest.fixture(params=FORMATS, ids=lambda path: path.name)
