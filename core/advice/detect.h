@@ -3,7 +3,7 @@
 #ifndef CORE_ADVICE_DETECT_H
 #define CORE_ADVICE_DETECT_H
 
-#include "core/views/facts/facts.h"
+#include "core/facts/facts.h"
 
 /* The costs are estimated whether or not the thresholds are met, so that two runs can be compared.
  * They are never absent or negative, and never more than the stage took. */

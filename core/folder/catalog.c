@@ -1,8 +1,8 @@
 #include "core/folder/catalog.h"
 
 #include "core/advice/findings/findings.h"
-#include "core/views/facts/views.h"
 #include "core/views/oom_signals.h"
+#include "core/views/own_tables.h"
 #include "core/views/plans/plan_views.h"
 #include "core/views/views.h"
 
@@ -21,6 +21,9 @@ static bool with_plan_graph(const struct profile_options *options)
     return options->print_plan_graph;
 }
 
+#define FACT_ENTRY(list, row, COLUMNS, heading, sentence) {.view = &list##_view},
+
+/* clang-format off */
 const struct catalog_entry catalog[] = {
     {.view = &application_view, .section = SECTION_INFORMATION},
     {.view = &log_path_view, .section = SECTION_INFORMATION},
@@ -59,13 +62,11 @@ const struct catalog_entry catalog[] = {
     {.view = &unsupported_plan_view},
     {.view = &aligned_sql_ids_view, .section = SECTION_HEALTH, .is_enabled = with_aligned_ids},
 
-    {.view = &queries_view},
-    {.view = &stages_view},
-    {.view = &operators_view},
-    {.view = &hosts_view},
-    {.view = &slowest_tasks_view},
+    FACT_TABLES(FACT_ENTRY)
+
     {.view = &findings_view},
 };
+/* clang-format on */
 const size_t catalog_len = ARRAY_LEN(catalog);
 
 const char *report_section_heading(enum report_section section)

@@ -13,7 +13,7 @@ static int write_table(const struct driver_log *log, const char *folder, struct 
     style.with_app_index = false; /* a driver log belongs to no application */
     table_writer_open(&out, &unsupported_operators_table, folder, OUTFILE_STAGED, style, report);
     VEC_EACH (row, log->operators)
-        table_add(&out, row);
+        table_add(SINK_OF(&out, unsupported_operator), row);
     return table_writer_close(&out, err);
 }
 

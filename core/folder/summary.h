@@ -2,7 +2,7 @@
 #ifndef CORE_FOLDER_SUMMARY_H
 #define CORE_FOLDER_SUMMARY_H
 
-#include "core/views/facts/facts.h"
+#include "core/facts/facts.h"
 
 #define SUMMARY_FILE "summary.json"
 

@@ -5,7 +5,7 @@
 #include "core/base/file.h"
 #include "core/base/hash.h"
 #include "core/input/address.h"
-#include "core/input/remote/history.h"
+#include "core/input/remote/history_server.h"
 
 const char *log_name(const struct log *log)
 {

@@ -4,7 +4,7 @@
 
 #include "core/input/address.h"
 #include "core/input/layout.h"
-#include "core/input/remote/history.h"
+#include "core/input/remote/history_server.h"
 #include "core/input/remote/s3.h"
 #include "core/input/remote/webhdfs.h"
 

@@ -152,7 +152,7 @@ static void assign_slots(struct lane *lane, int64_t task_cores)
         offered = checked_add(offered, MAX(lane->executors[i]->cores, 0) / task_cores);
 
     size_t capacity = offered <= MAX_LANE_SLOTS ? (size_t)offered : 0;
-    size_t used = slots_assign(lane->bars.items, lane->bars.len, capacity);
+    size_t used = bars_assign_slots(lane->bars.items, lane->bars.len, capacity);
 
     lane->nslots = MAX(used, MAX(capacity, 1));
 }

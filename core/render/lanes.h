@@ -2,7 +2,7 @@
 #ifndef CORE_RENDER_LANES_H
 #define CORE_RENDER_LANES_H
 
-#include "core/render/slots.h"
+#include "core/render/bar_rows.h"
 #include "core/views/profile.h"
 
 /* With more executors than this, neighbours share a lane. */

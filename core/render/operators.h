@@ -1,7 +1,7 @@
 #ifndef CORE_RENDER_OPERATORS_H
 #define CORE_RENDER_OPERATORS_H
 
-#include "core/views/facts/facts.h"
+#include "core/facts/facts.h"
 
 /* The facts of one query's plan nodes: `*count` of them, by node. */
 const struct operator_fact *operators_of(const struct facts *facts, int64_t sql_id, size_t *count);

@@ -40,7 +40,8 @@ struct table_def {
     const struct column *columns;
     size_t ncolumns;
     size_t row_size;
-    bool spells_null; /* an absent integer is written null, as upstream's table has it */
+    const char *row_type; /* the tag of its row's struct */
+    bool spells_null;     /* an absent integer is written null, as upstream's table has it */
 };
 
 #define CELL_TYPE_INT int64_t
@@ -53,6 +54,10 @@ struct table_def {
 #define TABLE_ROW(row, COLUMNS) \
     struct row { \
         COLUMNS(TABLE_FIELD_) \
+    }; \
+    struct row##_sink { \
+        struct table_writer *writer; \
+        const struct row *row_type; /* never set: table_add() takes its type */ \
     }
 
 #define TABLE_DEFINE(table, row, COLUMNS, ...) \
@@ -60,6 +65,7 @@ struct table_def {
     const struct table_def table = {.columns = table##_columns, \
                                     .ncolumns = ARRAY_LEN(table##_columns), \
                                     .row_size = sizeof(struct row), \
+                                    .row_type = #row, \
                                     __VA_ARGS__}
 
 /* A group of columns can carry each one's formula, so that adding a column is one line:

@@ -1,5 +1,6 @@
 #include "core/table/writer.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "core/table/csv.h"
@@ -32,7 +33,13 @@ static void add_header(struct table_writer *out)
     text_table_add_header(&out->grid, out->table);
 }
 
-void table_add(struct table_writer *out, const void *row)
+struct table_writer *table_writer_of_type(struct table_writer *out, const char *row_type)
+{
+    assert(text_equal(out->table->row_type, row_type));
+    return out;
+}
+
+void table_add_any(struct table_writer *out, const void *row)
 {
     if (out->nrows++ == 0)
         add_header(out);

@@ -27,8 +27,23 @@ struct table_writer {
 void table_writer_open(struct table_writer *out, const struct table_def *table,
                        const char *directory, enum outfile_mode mode, struct table_style style,
                        struct buf *report);
-/* `row` is the table's own struct. Its text is borrowed for the call only. */
-void table_add(struct table_writer *out, const void *row);
+
+/* A writer that takes rows of one type. SINK_OF aborts if the writer's table has another. */
+#define SINK(row) struct row##_sink
+#define SINK_OF(writer_, row) ((SINK(row)){.writer = table_writer_of_type(writer_, #row)})
+struct table_writer *table_writer_of_type(struct table_writer *out, const char *row_type);
+
+/* Adds the row to which the second argument points. Its text is borrowed for the call only. */
+#define table_add(sink, ...) \
+    do { \
+        _Static_assert(__builtin_types_compatible_p(__typeof__(*(__VA_ARGS__)), \
+                                                    __typeof__(*(sink).row_type)), \
+                       "the row is of another table"); \
+        table_add_any((sink).writer, __VA_ARGS__); \
+    } while (0)
+/* For code that serves every table, and has a row that was read through the same declaration. */
+void table_add_any(struct table_writer *out, const void *row);
+
 /* Reports any write error since opening, and releases `out` either way. */
 int table_writer_close(struct table_writer *out, struct err *err);
 

@@ -1,5 +1,5 @@
 /* Task metrics summed per job, stage and query. */
-#include "core/views/ranking.h"
+#include "core/views/longest_first.h"
 #include "core/views/stage_totals.h"
 #include "core/views/views.h"
 
@@ -81,14 +81,14 @@ TABLE_ROW(stage_total_row, STAGE_TOTAL_COLUMNS);
 TABLE_ROW(sql_total_row, SQL_TOTAL_COLUMNS);
 TABLE_ROW(io_total_row, IO_TOTAL_COLUMNS);
 
-static void job_totals_rows(const struct profile *profile, struct table_writer *out)
+static void job_totals_rows(const struct profile *profile, SINK(job_total_row) out)
 {
-    ranking jobs = {0};
+    ranked_list jobs = {0};
 
     VEC_EACH (job, profile->app->jobs)
         VEC_PUSH(jobs, (struct ranked){.duration_ms = elapsed((*job)->start_ms, (*job)->end_ms),
                                        .item = *job});
-    ranking_sort(&jobs);
+    longest_first_sort(&jobs);
     VEC_EACH (ranked, jobs) {
         const struct job *job = ranked->item;
         const struct task_totals totals = job_task_totals(profile->app, job), *t = &totals;
@@ -107,13 +107,13 @@ VIEW_DEFINE(job_totals, job_total_row, JOB_TOTAL_COLUMNS,
             .title = "Job level aggregated task metrics", .spells_null = true,
             .about = "A job that ran tasks, with the totals of every stage that it lists.");
 
-static void stage_totals_rows(const struct profile *profile, struct table_writer *out)
+static void stage_totals_rows(const struct profile *profile, SINK(stage_total_row) out)
 {
-    ranking stages = {0};
+    ranked_list stages = {0};
 
     VEC_EACH (stage, profile->app->stages)
         VEC_PUSH(stages, (struct ranked){.duration_ms = stage_duration_ms(*stage), .item = *stage});
-    ranking_sort(&stages);
+    longest_first_sort(&stages);
     VEC_EACH (ranked, stages) {
         const struct stage *stage = ranked->item;
         const struct task_totals totals = stage_task_totals(profile->app, stage), *t = &totals;
@@ -131,16 +131,16 @@ VIEW_DEFINE(stage_totals, stage_total_row, STAGE_TOTAL_COLUMNS,
             .title = "Stage level aggregated task metrics", .spells_null = true,
             .about = "A stage, with the totals of its tasks.");
 
-static void sql_totals_rows(const struct profile *profile, struct table_writer *out)
+static void sql_totals_rows(const struct profile *profile, SINK(sql_total_row) out)
 {
-    ranking queries = {0};
+    ranked_list queries = {0};
 
     VEC_EACH (query, profile->app->queries)
         if ((*query)->started)
             VEC_PUSH(queries,
                      (struct ranked){.duration_ms = elapsed((*query)->start_ms, (*query)->end_ms),
                                      .item = *query});
-    ranking_sort(&queries);
+    longest_first_sort(&queries);
     VEC_EACH (ranked, queries) {
         const struct query *query = ranked->item;
         const struct task_totals totals = query_task_totals(profile->app, query), *t = &totals;
@@ -162,7 +162,7 @@ VIEW_DEFINE(sql_totals, sql_total_row, SQL_TOTAL_COLUMNS,
             .title = "SQL level aggregated task metrics",
             .about = "A SQL execution that ran tasks, with the totals of its jobs.");
 
-static void io_totals_rows(const struct profile *profile, struct table_writer *out)
+static void io_totals_rows(const struct profile *profile, SINK(io_total_row) out)
 {
     VEC_EACH (query, profile->app->queries) {
         const struct task_totals totals = query_task_totals(profile->app, *query), *t = &totals;

@@ -75,7 +75,7 @@ static const char *spark_duration_text(struct buf *out, int64_t ms)
     return buf_text(out);
 }
 
-static void application_rows(const struct profile *profile, struct table_writer *out)
+static void application_rows(const struct profile *profile, SINK(application_row) out)
 {
     const struct app *app = profile->app;
     int64_t duration_ms = elapsed(app->start_ms, app->end_ms),
@@ -102,7 +102,7 @@ static void application_rows(const struct profile *profile, struct table_writer 
 VIEW_DEFINE(application, application_row, APPLICATION_COLUMNS, .name = "application_information",
             .title = "Application Information", .about = "The application attempt.");
 
-static void log_path_rows(const struct profile *profile, struct table_writer *out)
+static void log_path_rows(const struct profile *profile, SINK(log_path_row) out)
 {
     table_add(out, &(struct log_path_row){.name = profile->app->name,
                                           .id = profile->app->id,
@@ -128,7 +128,7 @@ static int compare_executors(const void *a, const void *b)
     return COMPARE(left->index, right->index);
 }
 
-static void add_executor_row(struct table_writer *out, const struct executor *sample, size_t count,
+static void add_executor_row(SINK(executor_row) out, const struct executor *sample, size_t count,
                              const struct resource_profile *asked)
 {
     const struct resource_profile unknown = {.memory_mib = NO_VALUE,
@@ -153,7 +153,7 @@ static void add_executor_row(struct table_writer *out, const struct executor *sa
                    });
 }
 
-static void executors_rows(const struct profile *profile, struct table_writer *out)
+static void executors_rows(const struct profile *profile, SINK(executor_row) out)
 {
     VEC(const struct executor *) sorted = {0};
     struct id_map profiles = {0};
@@ -178,7 +178,7 @@ static void executors_rows(const struct profile *profile, struct table_writer *o
 VIEW_DEFINE(executors, executor_row, EXECUTOR_COLUMNS, .name = "executor_information",
             .title = "Executor Information", .about = "The executors of one resource profile.");
 
-static void jobs_rows(const struct profile *profile, struct table_writer *out)
+static void jobs_rows(const struct profile *profile, SINK(job_row) out)
 {
     struct buf ids = {0}, list = {0};
 

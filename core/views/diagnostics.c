@@ -1,5 +1,5 @@
 /* The two tables of --enable-diagnostic-views: how work is spread over a stage's tasks. */
-#include "core/views/ranking.h"
+#include "core/views/longest_first.h"
 #include "core/views/stage_nodes.h"
 #include "core/views/stage_totals.h"
 #include "core/views/views.h"
@@ -83,13 +83,13 @@ static void measure_tasks(const struct app *app, const struct stage_attempt *att
     }
 }
 
-static void stage_diagnostics_rows(const struct profile *profile, struct table_writer *out)
+static void stage_diagnostics_rows(const struct profile *profile, SINK(stage_diagnostic_row) out)
 {
     const struct app *app = profile->app;
     value_list columns[TASK_METRIC_COUNT] = {0};
     struct stats spreads[TASK_METRIC_COUNT];
     struct stage_nodes nodes;
-    ranking attempts = {0};
+    ranked_list attempts = {0};
 
     VEC_EACH (stage, app->stages)
         for (const struct stage_attempt *attempt = (*stage)->attempts; attempt;
@@ -98,7 +98,7 @@ static void stage_diagnostics_rows(const struct profile *profile, struct table_w
                      (struct ranked){.duration_ms = attempt_duration_ms(attempt),
                                      .weight = attempt->totals.sum[TASK_MEMORY_SPILL_BYTES],
                                      .item = attempt});
-    ranking_sort(&attempts);
+    longest_first_sort(&attempts);
     stage_nodes_init(&nodes, app);
     VEC_EACH (ranked, attempts) {
         const struct stage_attempt *attempt = ranked->item;
@@ -181,7 +181,7 @@ static bool measure_node(const struct app *app, const struct query *query,
     return found;
 }
 
-static void rank_nodes(const struct app *app, const struct query *query, ranking *nodes)
+static void rank_nodes(const struct app *app, const struct query *query, ranked_list *nodes)
 {
     for (size_t id = 0; id < query->plan.nnodes; id++) {
         const struct plan_node *node = &query->plan.nodes[id];
@@ -197,14 +197,14 @@ static void rank_nodes(const struct app *app, const struct query *query, ranking
     }
 }
 
-static void io_diagnostics_rows(const struct profile *profile, struct table_writer *out)
+static void io_diagnostics_rows(const struct profile *profile, SINK(io_diagnostic_row) out)
 {
     const struct app *app = profile->app;
-    ranking nodes = {0};
+    ranked_list nodes = {0};
 
     VEC_EACH (query, app->queries)
         rank_nodes(app, *query, &nodes);
-    ranking_sort(&nodes);
+    longest_first_sort(&nodes);
     VEC_EACH (ranked, nodes) {
         const struct query *query = ranked->owner;
         const struct plan_node *node = ranked->item;

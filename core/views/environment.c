@@ -15,7 +15,7 @@
 TABLE_ROW(property_row, PROPERTY_COLUMNS);
 TABLE_ROW(jar_row, JAR_COLUMNS);
 
-static void add_properties(struct table_writer *out, const struct properties *set,
+static void add_properties(SINK(property_row) out, const struct properties *set,
                            bool (*wanted)(const char *name))
 {
     VEC_EACH (property, set->all)
@@ -29,7 +29,7 @@ static bool is_not_rapids(const char *name)
     return !text_contains(name, RAPIDS_PREFIX);
 }
 
-static void spark_properties_rows(const struct profile *profile, struct table_writer *out)
+static void spark_properties_rows(const struct profile *profile, SINK(property_row) out)
 {
     add_properties(out, &profile->app->spark_properties, is_not_rapids);
 }
@@ -46,7 +46,7 @@ static bool bears_on_rapids(const char *name)
            text_equal(name, "spark.shuffle.service.enabled");
 }
 
-static void rapids_properties_rows(const struct profile *profile, struct table_writer *out)
+static void rapids_properties_rows(const struct profile *profile, SINK(property_row) out)
 {
     add_properties(out, &profile->app->spark_properties, bears_on_rapids);
 }
@@ -56,7 +56,7 @@ VIEW_DEFINE(rapids_properties, property_row, PROPERTY_COLUMNS,
             .title = "Spark Rapids parameters set explicitly",
             .about = "A property of the RAPIDS plugin, or one that chooses the shuffle.");
 
-static void system_properties_rows(const struct profile *profile, struct table_writer *out)
+static void system_properties_rows(const struct profile *profile, SINK(property_row) out)
 {
     add_properties(out, &profile->app->system_properties, NULL);
 }
@@ -88,7 +88,7 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void rapids_jars_rows(const struct profile *profile, struct table_writer *out)
+static void rapids_jars_rows(const struct profile *profile, SINK(jar_row) out)
 {
     jar_list jars = {0};
     struct arena texts = {0};

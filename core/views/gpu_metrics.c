@@ -136,7 +136,7 @@ static void roll_up(gpu_metric_list *metrics)
     .max = {(metric)->max, (metric)->places}, \
     .mean = {(metric)->max_only ? NO_VALUE : (metric)->mean, (metric)->places}
 
-static void gpu_stage_rows(const struct profile *profile, struct table_writer *out)
+static void gpu_stage_rows(const struct profile *profile, SINK(gpu_stage_row) out)
 {
     gpu_metric_list metrics = {0};
 
@@ -156,7 +156,7 @@ VIEW_DEFINE(gpu_stage, gpu_stage_row, GPU_STAGE_COLUMNS,
             .title = "GPU stage level aggregated task metrics",
             .about = "A GPU task metric in one stage, unless it is 0.");
 
-static void gpu_sql_rows(const struct profile *profile, struct table_writer *out)
+static void gpu_sql_rows(const struct profile *profile, SINK(gpu_sql_row) out)
 {
     gpu_metric_list metrics = {0};
 
@@ -175,7 +175,7 @@ VIEW_DEFINE(gpu_sql, gpu_sql_row, GPU_SQL_COLUMNS, .name = "gpu_sql_level_aggreg
             .title = "GPU SQL level aggregated task metrics",
             .about = "A GPU task metric over the stages of one SQL execution.");
 
-static void gpu_app_rows(const struct profile *profile, struct table_writer *out)
+static void gpu_app_rows(const struct profile *profile, SINK(gpu_app_row) out)
 {
     gpu_metric_list metrics = {0};
 

@@ -41,7 +41,7 @@ static const char *trimmed_line(struct buf *out, const char *prefix, const char 
     return buf_text(out);
 }
 
-static void failed_stages_rows(const struct profile *profile, struct table_writer *out)
+static void failed_stages_rows(const struct profile *profile, SINK(failed_stage_row) out)
 {
     struct buf reason = {0};
 
@@ -62,7 +62,7 @@ static void failed_stages_rows(const struct profile *profile, struct table_write
 VIEW_DEFINE(failed_stages, failed_stage_row, FAILED_STAGE_COLUMNS, .name = "failed_stages",
             .title = "Failed Stages", .about = "A stage attempt that failed.");
 
-static void failed_jobs_rows(const struct profile *profile, struct table_writer *out)
+static void failed_jobs_rows(const struct profile *profile, SINK(failed_job_row) out)
 {
     struct buf reason = {0};
 
@@ -93,7 +93,7 @@ static int compare_executor_ids(const void *a, const void *b)
                   (*(const struct executor *const *)b)->id);
 }
 
-static void removed_executors_rows(const struct profile *profile, struct table_writer *out)
+static void removed_executors_rows(const struct profile *profile, SINK(removed_executor_row) out)
 {
     VEC(const struct executor *) removed = {0};
     struct buf reason = {0};
@@ -123,7 +123,7 @@ static int compare_removals(const void *a, const void *b)
                                                    : COMPARE(left->time_ms, right->time_ms);
 }
 
-static void removed_block_managers_rows(const struct profile *profile, struct table_writer *out)
+static void removed_block_managers_rows(const struct profile *profile, SINK(removal_row) out)
 {
     VEC(struct removal_row) rows = {0};
 

@@ -31,7 +31,7 @@
 TABLE_ROW(stage_metric_row, STAGE_METRIC_COLUMNS);
 TABLE_ROW(plan_metric_row, PLAN_METRIC_COLUMNS);
 
-static void stage_metrics_rows(const struct profile *profile, struct table_writer *out)
+static void stage_metrics_rows(const struct profile *profile, SINK(stage_metric_row) out)
 {
     VEC_EACH (stage, profile->app->stages) {
         VEC_EACH (entry, (*stage)->accumulators) {
@@ -70,7 +70,7 @@ static void sort_metrics(const struct plan_node *node, metric_list *sorted)
     VEC_SORT(*sorted, compare_metrics);
 }
 
-static void plan_metrics_rows(const struct profile *profile, struct table_writer *out)
+static void plan_metrics_rows(const struct profile *profile, SINK(plan_metric_row) out)
 {
     metric_list metrics = {0};
     struct buf stage_ids = {0};

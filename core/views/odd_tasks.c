@@ -134,14 +134,16 @@ static bool has_failed(const struct task_totals *totals, const struct task *task
 static void add_failed(struct table_writer *out, const struct stage_attempt *attempt,
                        const struct task *task, struct buf *scratch)
 {
-    table_add(out, &(struct failed_task_row){.reason = one_line_text(scratch, reason_of(task)),
-                                             TASK_KEY(COMPUTED_CELL, )
-                                                 FAILED_TASK_FIGURES(COMPUTED_CELL, )});
+    table_add(SINK_OF(out, failed_task_row),
+              &(struct failed_task_row){.reason = one_line_text(scratch, reason_of(task)),
+                                        TASK_KEY(COMPUTED_CELL, )
+                                            FAILED_TASK_FIGURES(COMPUTED_CELL, )});
 }
 
-static void failed_tasks_rows(const struct profile *profile, struct table_writer *out)
+static void failed_tasks_rows(const struct profile *profile, SINK(failed_task_row) out)
 {
-    add_selected(profile->app, &(struct selection){may_have_failures, has_failed, add_failed}, out);
+    add_selected(profile->app, &(struct selection){may_have_failures, has_failed, add_failed},
+                 out.writer);
 }
 
 VIEW_DEFINE(failed_tasks, failed_task_row, FAILED_TASK_COLUMNS, .name = "failed_tasks",
@@ -166,13 +168,15 @@ static void add_skewed(struct table_writer *out, const struct stage_attempt *att
 {
     buf_reset(scratch);
     text_add_escaped(scratch, utf8_prefix(str_of(reason_of(task)), SKEW_REASON_CHARACTERS));
-    table_add(out, &(struct skew_row){.reason = buf_text(scratch),
-                                      TASK_KEY(COMPUTED_CELL, ) SKEW_FIGURES(COMPUTED_CELL, )});
+    table_add(SINK_OF(out, skew_row),
+              &(struct skew_row){.reason = buf_text(scratch),
+                                 TASK_KEY(COMPUTED_CELL, ) SKEW_FIGURES(COMPUTED_CELL, )});
 }
 
-static void shuffle_skew_rows(const struct profile *profile, struct table_writer *out)
+static void shuffle_skew_rows(const struct profile *profile, SINK(skew_row) out)
 {
-    add_selected(profile->app, &(struct selection){may_have_skew, is_skewed, add_skewed}, out);
+    add_selected(profile->app, &(struct selection){may_have_skew, is_skewed, add_skewed},
+                 out.writer);
 }
 
 VIEW_DEFINE(

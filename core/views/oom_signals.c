@@ -82,7 +82,7 @@ struct oom_signals oom_signals_of(const struct app *app)
 
 TABLE_ROW(signal_row, SIGNAL_COLUMNS);
 
-static void recommendation_signals_rows(const struct profile *profile, struct table_writer *out)
+static void recommendation_signals_rows(const struct profile *profile, SINK(signal_row) out)
 {
     struct oom_signals signals = oom_signals_of(profile->app);
 

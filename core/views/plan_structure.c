@@ -1,5 +1,5 @@
 /* How plan nodes are grouped: into stages, and into codegen clusters. */
-#include "core/views/ranking.h"
+#include "core/views/longest_first.h"
 #include "core/views/stage_nodes.h"
 #include "core/views/stage_totals.h"
 #include "core/views/views.h"
@@ -24,7 +24,7 @@
 TABLE_ROW(sql_stage_row, SQL_STAGE_COLUMNS);
 TABLE_ROW(codegen_row, CODEGEN_COLUMNS);
 
-static void rank_attempts(const struct app *app, const struct job *job, ranking *attempts)
+static void rank_attempts(const struct app *app, const struct job *job, ranked_list *attempts)
 {
     for (size_t i = 0; i < job->nstages; i++) {
         const struct stage *stage = app_find_stage(app, job->stage_ids[i]);
@@ -37,15 +37,15 @@ static void rank_attempts(const struct app *app, const struct job *job, ranking 
     }
 }
 
-static void sql_stages_rows(const struct profile *profile, struct table_writer *out)
+static void sql_stages_rows(const struct profile *profile, SINK(sql_stage_row) out)
 {
     struct stage_nodes nodes;
-    ranking attempts = {0};
+    ranked_list attempts = {0};
 
     VEC_EACH (query, profile->app->queries)
         VEC_EACH (job, (*query)->jobs)
             rank_attempts(profile->app, *job, &attempts);
-    ranking_sort(&attempts);
+    longest_first_sort(&attempts);
     stage_nodes_init(&nodes, profile->app);
     VEC_EACH (ranked, attempts) {
         const struct stage_attempt *attempt = ranked->item;
@@ -68,7 +68,7 @@ VIEW_DEFINE(sql_stages, sql_stage_row, SQL_STAGE_COLUMNS, .name = "sql_to_stage_
             .title = "SQL to Stage Information",
             .about = "A stage attempt of a SQL execution's job.");
 
-static void codegen_rows(const struct profile *profile, struct table_writer *out)
+static void codegen_rows(const struct profile *profile, SINK(codegen_row) out)
 {
     VEC_EACH (query, profile->app->queries) {
         const struct plan *plan = &(*query)->plan;

@@ -2,8 +2,8 @@
 #ifndef CORE_VIEWS_PROFILE_H
 #define CORE_VIEWS_PROFILE_H
 
+#include "core/facts/facts.h"
 #include "core/model/app.h"
-#include "core/views/facts/facts.h"
 #include "core/views/options.h"
 
 struct profile {
@@ -20,9 +20,17 @@ struct view {
     void (*add_rows)(const struct profile *profile, struct table_writer *out);
 };
 
-/* Defines `struct view NAME_view` from the function NAME_rows, and its table NAME_table. */
+/* Defines `struct view NAME_view` from the table NAME_table and the function NAME_rows. */
+#define VIEW_OF_TABLE(view_name, row) \
+    static void view_name##_add_rows(const struct profile *profile, struct table_writer *out) \
+    { \
+        view_name##_rows(profile, SINK_OF(out, row)); \
+    } \
+    const struct view view_name##_view = {&view_name##_table, view_name##_add_rows}
+
+/* The same, and the table too. */
 #define VIEW_DEFINE(view_name, row, COLUMNS, ...) \
     TABLE_DEFINE(view_name##_table, row, COLUMNS, __VA_ARGS__); \
-    const struct view view_name##_view = {&view_name##_table, view_name##_rows}
+    VIEW_OF_TABLE(view_name, row)
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "core/base/hash.h"
 #include "core/input/address.h"
-#include "core/input/remote/history.h"
+#include "core/input/remote/history_server.h"
 #include "core/input/remote/s3.h"
 #include "core/input/remote/webhdfs.h"
 #include "core/input/zip.h"

@@ -2,7 +2,7 @@
  * the driver log. The first byte picks one. */
 #include "core/advice/tuner/tuner.h"
 #include "core/folder/driver_folder.h"
-#include "core/input/remote/history.h"
+#include "core/input/remote/history_server.h"
 #include "core/input/remote/s3.h"
 #include "core/input/remote/webhdfs.h"
 #include "core/wire/wire.h"

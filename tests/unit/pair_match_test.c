@@ -1,4 +1,4 @@
-#include "scheduler/merge/pair/match.h"
+#include "core/fleet/pair/match.h"
 
 #include "core/base/buf.h"
 #include "tests/unit/unit.h"

@@ -1,7 +1,7 @@
 #include "core/base/number.h"
+#include "core/render/bar_rows.h"
 #include "core/render/escape.h"
 #include "core/render/shortlist.h"
-#include "core/render/slots.h"
 #include "tests/unit/unit.h"
 
 #define MAX_BARS 300
@@ -55,7 +55,7 @@ TEST_ROUNDS(no_two_bars_overlap_in_a_slot, 60)
         ends_ms[i] = bars[i].end_ms;
     }
 
-    size_t nslots = slots_assign(bars, count, capacity);
+    size_t nslots = bars_assign_slots(bars, count, capacity);
 
     for (size_t i = 0; i < count; i++) {
         size_t at_once = 1;
@@ -81,7 +81,7 @@ TEST(a_full_executor_hands_a_slot_over_only_to_a_task_that_is_just_early)
                          {.start_ms = 5000, .end_ms = 9000},
                          {.start_ms = 6000, .end_ms = 7000}};
 
-    ck_assert_uint_eq(slots_assign(bars, ARRAY_LEN(bars), 1), 2);
+    ck_assert_uint_eq(bars_assign_slots(bars, ARRAY_LEN(bars), 1), 2);
     ck_assert(bars[0].end_ms == 5000 && bars[1].slot == 0);
     ck_assert(bars[1].end_ms == 9000 && bars[2].slot == 1);
 }

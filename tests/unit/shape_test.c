@@ -1,5 +1,5 @@
-#include "core/views/facts/shape.h"
-#include "core/views/facts/shape_operator.h"
+#include "core/facts/shape.h"
+#include "core/facts/shape_operator.h"
 #include "tests/unit/unit.h"
 
 static const struct {

@@ -42,7 +42,7 @@ static void save(const struct sample *row, size_t copies, struct table_style sty
 
     table_writer_open(&out, &sample_table, unit_scratch_directory(), OUTFILE_ATOMIC, style, report);
     while (copies--)
-        table_add(&out, row);
+        table_add_any(&out, row);
     assert_ok(table_writer_close(&out, &err));
 }
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "core/views/facts/parts.h"
+#include "core/facts/parts.h"
 
 /* A stage attempt's failed tasks of one class. */
 struct failure_tally {

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "core/advice/findings/failures.h"
+#include "core/facts/capacity.h"
 #include "core/table/writer.h"
-#include "core/views/facts/slots.h"
 
 /* How many findings open profile.log. */
 #define DESCRIBED_FINDINGS ((size_t)5)
@@ -310,7 +310,7 @@ void findings_release(struct findings *findings)
     arena_release(&findings->texts);
 }
 
-static void findings_rows(const struct profile *profile, struct table_writer *out)
+static void findings_rows(const struct profile *profile, SINK(finding) out)
 {
     VEC_EACH (finding, profile->findings->all)
         table_add(out, finding);

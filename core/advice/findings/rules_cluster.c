@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "core/advice/findings/rules.h"
+#include "core/facts/capacity.h"
 #include "core/model/settings.h"
-#include "core/views/facts/slots.h"
 
 struct period {
     int64_t start_ms, end_ms;

@@ -1,6 +1,6 @@
 /* retries and executor_loss: what went wrong, and what to try. search_failures finds the cases. */
 #include "core/advice/findings/failures.h"
-#include "core/views/facts/parts.h"
+#include "core/facts/parts.h"
 
 static void quote_error(struct buf *out, const char *message)
 {

@@ -62,7 +62,7 @@ static bool is_delta_bookkeeping(const struct query *query)
 
 TABLE_ROW(aligned_row, ALIGNED_COLUMNS);
 
-static void aligned_sql_ids_rows(const struct profile *profile, struct table_writer *out)
+static void aligned_sql_ids_rows(const struct profile *profile, SINK(aligned_row) out)
 {
     VEC_EACH (query, profile->app->queries)
         if ((*query)->initial_plan && !is_delta_bookkeeping(*query))

@@ -133,7 +133,7 @@ static int compare_sources(const void *left, const void *right)
     return order ? order : COMPARE(a->scan->node_id, b->scan->node_id);
 }
 
-static void data_sources_rows(const struct profile *profile, struct table_writer *out)
+static void data_sources_rows(const struct profile *profile, SINK(data_source_row) out)
 {
     bool iceberg = uses_iceberg(profile->app);
     VEC(struct found_source) found = {0};

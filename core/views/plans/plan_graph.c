@@ -40,8 +40,7 @@ static const char *take_parents(struct graph_scratch *scratch, size_t *next, int
     return id_list_text(&scratch->parents, scratch->parent_ids.items, scratch->parent_ids.len);
 }
 
-static void add_query(const struct query *query, struct graph_scratch *scratch,
-                      struct table_writer *out)
+static void add_query(const struct query *query, struct graph_scratch *scratch, SINK(graph_row) out)
 {
     const struct plan *plan = &query->plan;
     size_t next_edge = 0;
@@ -65,7 +64,7 @@ static void add_query(const struct query *query, struct graph_scratch *scratch,
     }
 }
 
-static void plan_graph_rows(const struct profile *profile, struct table_writer *out)
+static void plan_graph_rows(const struct profile *profile, SINK(graph_row) out)
 {
     struct graph_scratch scratch = {0};
 

@@ -52,7 +52,7 @@ static bool is_dataset_or_rdd(const struct plan_node *node)
 
 TABLE_ROW(unsupported_row, UNSUPPORTED_COLUMNS);
 
-static void unsupported_plan_rows(const struct profile *profile, struct table_writer *out)
+static void unsupported_plan_rows(const struct profile *profile, SINK(unsupported_row) out)
 {
     struct buf start = {0};
 
@@ -158,7 +158,7 @@ static const char *cpu_percent_cell(const struct app *app, const struct query *q
 
 TABLE_ROW(duration_row, DURATION_COLUMNS);
 
-static void sql_durations_rows(const struct profile *profile, struct table_writer *out)
+static void sql_durations_rows(const struct profile *profile, SINK(duration_row) out)
 {
     const struct app *app = profile->app;
     struct buf labels = {0};

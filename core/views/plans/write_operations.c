@@ -97,7 +97,7 @@ static const char *description_cell(struct cells *cells, struct str description)
 }
 
 static void add_node(const struct query *query, size_t node_id, bool iceberg, struct cells *cells,
-                     struct table_writer *out)
+                     SINK(write_row) out)
 {
     const struct plan_node *node = &query->plan.nodes[node_id];
     const char *description = node->description;
@@ -127,7 +127,7 @@ static void add_node(const struct query *query, size_t node_id, bool iceberg, st
     arena_release(&cells->arena);
 }
 
-static void write_operations_rows(const struct profile *profile, struct table_writer *out)
+static void write_operations_rows(const struct profile *profile, SINK(write_row) out)
 {
     bool iceberg = uses_iceberg(profile->app);
     struct cells cells = {0};

@@ -156,7 +156,7 @@ int fleet_write(const struct report *report, struct buf *text, struct err *err)
     fleet_sum_users(report->apps, report->napps, &users);
     open_table(&out, report, &user_summary_table);
     VEC_EACH (user, users)
-        table_add(&out, user);
+        table_add_any(&out, user);
     VEC_RELEASE(users);
     if (close_table(&out, report, text, err) < 0)
         return -1;
@@ -165,7 +165,7 @@ int fleet_write(const struct report *report, struct buf *text, struct err *err)
     for (size_t i = 0; i < report->napps; i++) {
         struct fleet_row row = fleet_row_of(&report->apps[i].summary, i + 1);
 
-        table_add(&out, &row);
+        table_add_any(&out, &row);
     }
     return close_table(&out, report, text, err);
 }

@@ -5,11 +5,11 @@
 
 #include <inttypes.h>
 
+#include "core/fleet/pair/pair.h"
 #include "core/folder/load_facts.h"
 #include "core/table/csv.h"
 #include "scheduler/merge/combine/excerpt.h"
 #include "scheduler/merge/combine/stack.h"
-#include "scheduler/merge/pair/pair.h"
 
 #define MATCHING_COLUMNS(X) \
     X(INT, id, "<appId>", "id", "Its id in that application; empty if it has no partner there")

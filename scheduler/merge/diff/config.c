@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
+#include "core/facts/shape.h"
 #include "core/folder/catalog.h"
 #include "core/model/properties.h"
 #include "core/table/reader.h"
-#include "core/views/facts/shape.h"
 
 #define VERSION_PROPERTY "sparkVersion"
 

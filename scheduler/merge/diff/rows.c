@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "core/base/human.h"
+#include "core/fleet/pair/pair.h"
 #include "core/folder/load_facts.h"
-#include "scheduler/merge/pair/pair.h"
 
 /* Spark 3.4+ runs parts of a command as executions of their own, and those have its stages. */
 struct nesting {
@@ -133,7 +133,7 @@ static void add_stage(struct comparison *comparison, const struct cause_scope *s
     COPY_BOTH(read_rows_max, read_rows_max)
     DELTA_VERDICT_COLUMNS(COPY_VERDICT_CELL)
     DELTA_COUNTERS(COPY_COUNTER, )
-    table_add(&comparison->out->tables[DIFF_STAGES], &row);
+    table_add_any(&comparison->out->tables[DIFF_STAGES], &row);
     if (!query)
         report_part(comparison, "Stage", row.new_stage_id, row.name, &judgement);
 }
@@ -166,7 +166,7 @@ static void add_operator(struct comparison *comparison, const struct query_pair 
         buf_add_char(&comparison->evidence, '.');
         row.evidence = buf_text(&comparison->evidence);
     }
-    table_add(&comparison->out->tables[DIFF_OPERATORS], &row);
+    table_add_any(&comparison->out->tables[DIFF_OPERATORS], &row);
 }
 
 /* A query without an end ran at least until the log stops. */
@@ -213,7 +213,7 @@ static void add_query(struct comparison *comparison, const struct query_pair *pa
     row.match = pair->match;
     DELTA_VERDICT_COLUMNS(COPY_VERDICT_CELL)
     DELTA_COUNTERS(COPY_COUNTER, )
-    table_add(&comparison->out->tables[DIFF_QUERIES], &row);
+    table_add_any(&comparison->out->tables[DIFF_QUERIES], &row);
     comparison->out->summary.queries[judgement.verdict]++;
     report_part(comparison, "SQL", row.new_sql_id, row.description, &judgement);
     for (size_t i = 0; i < scope.nstages; i++)
@@ -314,9 +314,9 @@ static void add_app(struct comparison *comparison, const struct config_changes *
     COPY_BOTH(peak_cores, peak_cores)
     DELTA_VERDICT_COLUMNS(COPY_VERDICT_CELL)
     DELTA_COUNTERS(COPY_COUNTER, )
-    table_add(&out->tables[DIFF_APPS], &row);
+    table_add_any(&out->tables[DIFF_APPS], &row);
     for (size_t i = 0; i < changes->all.len; i++)
-        table_add(&out->tables[DIFF_CONFIG], &changes->all.items[i]);
+        table_add_any(&out->tables[DIFF_CONFIG], &changes->all.items[i]);
     out->regressed |= judgement.is_regression;
     diff_summary_add_app(&out->summary, &row, &judgement, changes);
 }

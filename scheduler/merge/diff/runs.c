@@ -1,8 +1,8 @@
 #include "scheduler/merge/diff/runs.h"
 
 #include "core/base/hash.h"
+#include "core/facts/shape.h"
 #include "core/folder/load_facts.h"
-#include "core/views/facts/shape.h"
 
 static bool is_default_name(const char *name)
 {

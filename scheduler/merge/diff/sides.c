@@ -1,7 +1,7 @@
 /* Pairs the applications of two sides. */
 #include "core/base/hash.h"
+#include "core/fleet/pair/match.h"
 #include "scheduler/merge/diff/runs.h"
-#include "scheduler/merge/pair/match.h"
 
 struct sides {
     const struct job_run *runs[NSIDES];

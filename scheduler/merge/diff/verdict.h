@@ -2,7 +2,7 @@
 #ifndef SCHEDULER_MERGE_DIFF_VERDICT_H
 #define SCHEDULER_MERGE_DIFF_VERDICT_H
 
-#include "core/advice/cause/cause.h"
+#include "core/fleet/cause/cause.h"
 #include "scheduler/merge/diff/diff.h"
 #include "scheduler/merge/diff/tables.h"
 

@@ -1,0 +1,296 @@
+/* operators.csv: the metrics of CPU, GPU and Photon operators, under one set of names and units. */
+#include "core/facts/parts.h"
+#include "core/facts/shape.h"
+
+enum metric_role {
+    ROLE_NONE,
+    ROLE_ROWS,
+    ROLE_SHUFFLED_ROWS,
+    ROLE_OWN_TIME,  /* all of the node's time, without its children's */
+    ROLE_PART_TIME, /* one phase of it; the phases do not overlap */
+    ROLE_CLUSTER_TIME,
+    ROLE_SPILL,
+    ROLES
+};
+
+static const struct known_metric {
+    const char *name;
+    enum metric_role role;
+} known_metrics[] = {
+    {"number of output rows", ROLE_ROWS},
+    {"output rows", ROLE_ROWS},
+    {"shuffle records written", ROLE_SHUFFLED_ROWS},
+    {"op time", ROLE_OWN_TIME},
+    {"exclusive time", ROLE_OWN_TIME},
+    {"GPU time", ROLE_OWN_TIME},
+    {"scan time", ROLE_PART_TIME},
+    {"sort time", ROLE_PART_TIME},
+    {"time in aggregation build", ROLE_PART_TIME},
+    {"aggregate time", ROLE_PART_TIME},
+    {"aggregation time", ROLE_PART_TIME},
+    {"time to build hash map", ROLE_PART_TIME},
+    {"time in hash build", ROLE_PART_TIME},
+    {"build time", ROLE_PART_TIME},
+    {"join time", ROLE_PART_TIME},
+    {"concat batch time", ROLE_PART_TIME},
+    {"shuffle write time", ROLE_PART_TIME},
+    {"fetch wait time", ROLE_PART_TIME},
+    {"time to build", ROLE_PART_TIME},
+    {"time to broadcast", ROLE_PART_TIME},
+    {"task commit time", ROLE_PART_TIME},
+    {"job commit time", ROLE_PART_TIME},
+    {"duration", ROLE_CLUSTER_TIME},
+    {"stage duration", ROLE_CLUSTER_TIME},
+    {"spill size", ROLE_SPILL},
+    {"bytes spilled from GPU", ROLE_SPILL},
+    {"num bytes spilled to disk due to memory pressure", ROLE_SPILL},
+    {"num bytes spilled from left side", ROLE_SPILL},
+    {"num bytes spilled from right side", ROLE_SPILL},
+    {NULL, ROLE_NONE},
+};
+
+/* What a node does to the number of rows, as far as its name tells. */
+enum node_kind {
+    KIND_CHANGES_ROWS,
+    KIND_KEEPS_ROWS,
+    KIND_SUBQUERY, /* keeps them, but its parent takes a value from it, and not rows */
+};
+
+struct node_state {
+    int32_t first_edge; /* to a child; NO_NODE ends the list */
+    bool visited;
+    enum node_kind kind;
+    bool counts_rows; /* it has the metric, which tasks leave out while it is 0 */
+    int64_t shuffled_rows;
+};
+
+struct operator_walk {
+    const struct app *app;
+    struct facts *facts;
+    struct id_map metrics_by_name, kinds_by_name; /* keyed by the address of the interned name */
+    struct buf text;
+
+    /* Of the current query. */
+    const struct query *query;
+    bool succeeded;
+    struct operator_fact *rows;
+    VEC(struct node_state) nodes;
+    VEC(int32_t) next_edge;
+};
+
+/* Spark 2 appends " (ms)" or " total (min, med, max)" to a name. */
+static bool is_named(const char *name, const char *known)
+{
+    if (!text_starts_with(name, known))
+        return false;
+    name += strlen(known);
+    return !*name || text_equal(name, " (ms)") || text_starts_with(name, " total (");
+}
+
+static enum metric_role role_of(struct operator_walk *walk, const char *name)
+{
+    const struct known_metric *known = id_map_get(&walk->metrics_by_name, (intptr_t)name);
+
+    if (!known) {
+        for (known = known_metrics; known->name && !is_named(name, known->name);)
+            known++;
+        id_map_put(&walk->metrics_by_name, (intptr_t)name, (void *)known);
+    }
+    return known->role;
+}
+
+static enum node_kind classify(const char *name)
+{
+    static const char *const changing[] = {"Join",        "Aggregate", "Limit",
+                                           "TakeOrdered", "Scan",      NULL};
+    static const char *const keeping[] = {
+        "Project",           "Sort",       "Exchange", "Shuffle",     "Stage",      "Window",
+        "Columnar",          "Coalesce",   "Union",    "Adapter",     "WriteFiles", "EvalPython",
+        "AdaptiveSparkPlan", "FromObject", "ToObject", "MapElements", NULL,
+    };
+
+    if (text_contains_any(name, changing))
+        return KIND_CHANGES_ROWS;
+    if (text_contains(name, "Subquery"))
+        return KIND_SUBQUERY;
+    if (text_contains_any(name, keeping) && !text_contains(name, "WholeStageCodegen"))
+        return KIND_KEEPS_ROWS;
+    return KIND_CHANGES_ROWS;
+}
+
+static enum node_kind kind_of(struct operator_walk *walk, const char *name)
+{
+    static enum node_kind kinds[] = {KIND_CHANGES_ROWS, KIND_KEEPS_ROWS, KIND_SUBQUERY};
+    enum node_kind *kind = id_map_get(&walk->kinds_by_name, (intptr_t)name);
+
+    if (!kind) {
+        kind = &kinds[classify(name)];
+        id_map_put(&walk->kinds_by_name, (intptr_t)name, kind);
+    }
+    return *kind;
+}
+
+/* In ns for a time. */
+static int64_t metric_total(const struct operator_walk *walk, const struct plan_metric *metric,
+                            enum metric_role role)
+{
+    bool is_time = role == ROLE_OWN_TIME || role == ROLE_PART_TIME || role == ROLE_CLUSTER_TIME;
+    struct stats stats;
+    int places;
+
+    if (!plan_metric_stats(walk->app, walk->query, metric, &stats, &places) || stats.total < 0)
+        return NO_VALUE;
+
+    int64_t total = places ? number_round(decimal_to_double((struct decimal){stats.total, places}))
+                           : stats.total;
+
+    return is_time && !text_equal(metric->type, "nsTiming") ? checked_multiply(total, NS_PER_MS)
+                                                            : total;
+}
+
+static void read_metrics(struct operator_walk *walk, const struct plan_node *node,
+                         struct node_state *state, struct operator_fact *row)
+{
+    int64_t totals[ROLES];
+
+    for (int role = 0; role < ROLES; role++)
+        totals[role] = NO_VALUE;
+    for (uint32_t i = 0; i < node->nmetrics; i++) {
+        enum metric_role role = role_of(walk, node->metrics[i].name);
+
+        if (role == ROLE_NONE)
+            continue;
+
+        int64_t total = metric_total(walk, &node->metrics[i], role);
+        bool adds_up = role == ROLE_PART_TIME || role == ROLE_SPILL;
+
+        totals[role] = adds_up ? add_present(totals[role], total) : MAX(totals[role], total);
+        state->counts_rows |= role == ROLE_ROWS && !node->is_cluster;
+    }
+
+    int64_t time_ns = node->is_cluster ? totals[ROLE_CLUSTER_TIME]
+                                       : value_or(totals[ROLE_OWN_TIME], totals[ROLE_PART_TIME]);
+
+    row->rows_out = node->is_cluster ? NO_VALUE : totals[ROLE_ROWS];
+    row->spill_bytes = totals[ROLE_SPILL];
+    row->time_ms = time_ns == NO_VALUE ? NO_VALUE : time_ns / NS_PER_MS;
+    row->time_shared = time_ns == NO_VALUE ? NO_VALUE : node->is_cluster;
+    /* A GPU shuffle's records are batches. */
+    state->shuffled_rows =
+        text_starts_with(node->name, "Gpu") ? NO_VALUE : totals[ROLE_SHUFFLED_ROWS];
+}
+
+static const char *stage_list(struct operator_walk *walk, const struct plan_node *node)
+{
+    if (!node->nstages)
+        return NULL;
+    buf_reset(&walk->text);
+    for (uint32_t i = 0; i < node->nstages; i++) {
+        if (i)
+            buf_add_char(&walk->text, ',');
+        buf_add_int(&walk->text, node->stage_ids[i]);
+    }
+    return intern(&walk->facts->texts, buf_str(&walk->text));
+}
+
+static void describe_node(struct operator_walk *walk, size_t id)
+{
+    const struct plan_node *node = &walk->query->plan.nodes[id];
+
+    walk->nodes.items[id] =
+        (struct node_state){.first_edge = NO_NODE, .kind = kind_of(walk, node->name)};
+    walk->rows[id] = (struct operator_fact){
+        .sql_id = walk->query->id,
+        .node_id = (int64_t)id,
+        .name = node->name,
+        .parent_id = node->parent == NO_NODE ? NO_VALUE : node->parent,
+        .cluster_id = node->cluster == NO_NODE ? NO_VALUE : node->cluster,
+        .stage_ids = stage_list(walk, node),
+        .rows_in = NO_VALUE,
+        .shape = intern(&walk->facts->texts,
+                        str_of(shape_text(description_shape(node->description)).text)),
+    };
+    read_metrics(walk, node, &walk->nodes.items[id], &walk->rows[id]);
+}
+
+/* A broadcast or a shuffle puts out what it took in, however often that is read. */
+static void flow_rows(struct operator_walk *walk, int32_t id)
+{
+    struct node_state *state = &walk->nodes.items[id];
+    struct operator_fact *row = &walk->rows[id];
+    bool all_known = true;
+
+    if (state->visited)
+        return;
+    state->visited = true;
+    for (int32_t edge = state->first_edge; edge != NO_NODE; edge = walk->next_edge.items[edge]) {
+        int32_t child = walk->query->plan.edges[edge].child;
+
+        flow_rows(walk, child);
+        if (walk->nodes.items[child].kind == KIND_SUBQUERY)
+            continue;
+        all_known &= walk->rows[child].rows_out != NO_VALUE;
+        row->rows_in = add_present(row->rows_in, walk->rows[child].rows_out);
+    }
+    if (!all_known)
+        row->rows_in = NO_VALUE;
+    row->rows_in = value_or(row->rows_in, state->shuffled_rows);
+    if (state->kind != KIND_CHANGES_ROWS)
+        row->rows_out = value_or(row->rows_out, row->rows_in);
+    if (state->counts_rows && walk->succeeded && (row->rows_in != NO_VALUE || row->stage_ids))
+        row->rows_out = value_or(row->rows_out, 0);
+}
+
+/* Generated code runs a cluster's operators as one loop, so most have no clock of their own. */
+static void inherit_from_cluster(struct operator_fact *row, const struct operator_fact *cluster)
+{
+    row->stage_ids = text_or(row->stage_ids, cluster->stage_ids);
+    if (row->time_ms == NO_VALUE) {
+        row->time_ms = cluster->time_ms;
+        row->time_shared = cluster->time_shared;
+    }
+}
+
+static void add_plan(struct operator_walk *walk)
+{
+    const struct plan *plan = &walk->query->plan;
+
+    walk->rows = &walk->facts->operators.items[walk->facts->operators.len];
+    walk->facts->operators.len += plan->nnodes;
+    VEC_RESERVE(walk->nodes, plan->nnodes);
+    VEC_RESERVE(walk->next_edge, plan->nedges);
+    for (size_t id = 0; id < plan->nnodes; id++)
+        describe_node(walk, id);
+    for (size_t edge = 0; edge < plan->nedges; edge++) {
+        struct node_state *parent = &walk->nodes.items[plan->edges[edge].parent];
+
+        walk->next_edge.items[edge] = parent->first_edge;
+        parent->first_edge = (int32_t)edge;
+    }
+    for (size_t id = 0; id < plan->nnodes; id++)
+        if (plan->nodes[id].cluster != NO_NODE)
+            inherit_from_cluster(&walk->rows[id], &walk->rows[plan->nodes[id].cluster]);
+    for (size_t id = 0; id < plan->nnodes; id++)
+        flow_rows(walk, (int32_t)id);
+}
+
+void facts_add_operators(struct facts *facts, const struct app *app)
+{
+    struct operator_walk walk = {.app = app, .facts = facts};
+    size_t nnodes = 0;
+
+    VEC_EACH (query, app->queries)
+        nnodes += (*query)->plan.nnodes;
+    VEC_RESERVE(facts->operators, nnodes);
+    for (size_t i = 0; i < app->queries.len; i++) {
+        walk.query = app->queries.items[i];
+        walk.succeeded = text_equal(facts->queries.items[i].status, FACT_SUCCEEDED);
+        if (walk.query->plan.nnodes)
+            add_plan(&walk);
+    }
+    id_map_release(&walk.metrics_by_name);
+    id_map_release(&walk.kinds_by_name);
+    buf_release(&walk.text);
+    VEC_RELEASE(walk.nodes);
+    VEC_RELEASE(walk.next_edge);
+}
