@@ -31,6 +31,9 @@ const struct option options[] = {
      .help = "Do not put a ' before a cell that a spreadsheet would run as a formula."},
     {"with-app-index", 0, FLAG(profile.style.with_app_index), WRITES | SHAPES_FOLDER,
      .help = "Lead each application's tables with an appIndex column."},
+    {"prices", 0, VALUE("LIST", prices_value, profile.prices), WRITES | SHAPES_FOLDER,
+     .help = "What an hour costs, for a core, a GiB of memory and a GPU: "
+             "core=0.04,gb=0.005,gpu=0.9. Without it, the cost cells are empty."},
 
     {"print-plans", 'p', FLAG(profile.print_plans), READS_LOGS | SHAPES_FOLDER,
      .help = "Write the physical plans as Spark describes them.",

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "core/base/number.h"
+#include "core/facts/prices.h"
 #include "scheduler/discover/local.h"
 #include "scheduler/filter.h"
 
@@ -154,6 +155,26 @@ static bool parse_shard(const char *text, void *field)
            shard->index >= 1 && shard->index <= shard->count;
 }
 
+static bool parse_prices(const char *text, void *field)
+{
+    struct prices *prices = field;
+
+    *prices = (struct prices){.are_given = true};
+    for (const char *rest = text;; rest++) {
+        double *price = text_starts_with(rest, "core=")  ? &prices->core
+                        : text_starts_with(rest, "gb=")  ? &prices->gb
+                        : text_starts_with(rest, "gpu=") ? &prices->gpu
+                                                         : NULL;
+
+        rest = price ? take_decimal(strchr(rest, '=') + 1, price) : NULL;
+        if (!text_starts_with(rest, ","))
+            return text_equal(rest, "");
+        rest += strspn(rest + 1, " ");
+    }
+}
+
+const struct value_kind prices_value = {"prices for an hour, such as core=0.04,gb=0.005,gpu=0.9",
+                                        parse_prices};
 const struct value_kind text_value = {"some text", parse_text};
 const struct value_kind file_value = {"a file", parse_file};
 const struct value_kind directory_value = {"a directory", parse_path};

@@ -18,5 +18,6 @@ extern const struct value_kind period_value;  /* int64_t: that long ago, in epoc
 extern const struct value_kind percent_value; /* double */
 extern const struct value_kind age_value;     /* struct age_filter */
 extern const struct value_kind shard_value;   /* struct shard */
+extern const struct value_kind prices_value;  /* struct prices */
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef CORE_VIEWS_OPTIONS_H
 #define CORE_VIEWS_OPTIONS_H
 
+#include "core/facts/prices.h"
 #include "core/table/writer.h"
 
 struct profile_options {
@@ -14,6 +15,7 @@ struct profile_options {
     bool generate_timeline;
     bool html;
     bool auto_tuner;
+    struct prices prices;
     const char *platform; /* NULL: read it from the log */
     /* The auto-tuner's YAML files, or NULL. */
     const char *worker_info, *target_cluster_info, *tuning_configs;

@@ -1,0 +1,31 @@
+#include "core/facts/prices.h"
+
+#define MS_PER_HOUR 3600e3
+#define COST_PLACES 4
+#define COST_SCALE 1e4
+
+struct core_share core_share_of(const struct properties *spark, int64_t executor_cores)
+{
+    int64_t heap = setting_bytes(spark, "spark.executor.memory", MIB, GIB);
+    int64_t overhead =
+        setting_bytes(spark, "spark.executor.memoryOverhead", MIB, MAX(heap / 10, 384 * MIB));
+    int64_t off_heap = setting_bool(spark, "spark.memory.offHeap.enabled", false)
+                           ? setting_bytes(spark, "spark.memory.offHeap.size", 1, 0)
+                           : 0;
+    double cores = (double)MAX(executor_cores, 1);
+
+    return (struct core_share){
+        .gb = ((double)heap + (double)overhead + (double)off_heap) / (double)GIB / cores,
+        .gpus = setting_double(spark, "spark.executor.resource.gpu.amount", 0) / cores,
+    };
+}
+
+struct decimal prices_cost(const struct prices *prices, struct core_share share, int64_t core_ms)
+{
+    double per_hour = prices->core + prices->gb * share.gb + prices->gpu * share.gpus;
+
+    if (!prices->are_given || core_ms == NO_VALUE)
+        return NO_DECIMAL;
+    return (struct decimal){number_round(per_hour * (double)core_ms / MS_PER_HOUR * COST_SCALE),
+                            COST_PLACES};
+}
