@@ -5,6 +5,7 @@ import os
 import zipfile
 
 from support.eventlog import EventLog, task
+from support.offline import OFFLINE
 from support.program import read_tree
 
 
@@ -63,11 +64,13 @@ def description(run):
 
 
 def isolated_environment(home, **settings):
-    """Without the user's own credentials, endpoints and proxies."""
+    """Without the user's own credentials and endpoints. What is not for loopback goes to a proxy
+    that cannot exist."""
+    foreign = ("AWS_", "AZURE_", "CLOUDSDK_", "GOOGLE_", "HADOOP_", "KRB5", "CURL_", "SSL_")
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("AWS_", "HADOOP_", "CURL_", "SSL_"))
-        and not name.lower().endswith("_proxy")
+        if not name.startswith(foreign) and not name.lower().endswith("_proxy")
     }
-    return kept | {"HOME": str(home)} | {name: str(value) for name, value in settings.items()}
+    own = {"HOME": home, "all_proxy": "http://127.0.0.1:0", "no_proxy": "127.0.0.1,localhost"}
+    return kept | OFFLINE | {name: str(value) for name, value in (own | settings).items()}
