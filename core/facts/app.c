@@ -80,6 +80,7 @@ static void describe_app(struct facts *facts, const struct app *app)
     fact->core_ms_used = checked_multiply(fact->task_time_ms, cores_per_task(app));
     fact->interactive = is_interactive(app);
     fact->wall_cost_ms = fact->core_cost_ms = NO_VALUE;
+    fact->top_wall_cost_ms = fact->top_core_cost_ms = NO_VALUE;
     VEC_RELEASE(slots);
 }
 
@@ -88,5 +89,6 @@ void facts_build(struct facts *facts, const struct app *app)
     facts_add_stages(facts, app);
     facts_add_queries(facts, app);
     facts_add_operators(facts, app);
+    facts_add_scans(facts, app);
     describe_app(facts, app);
 }

@@ -53,7 +53,9 @@ struct app;
     X(TEXT, top_finding, "topFinding", "text", "Kind of its first finding") \
     X(TEXT, top_evidence, "topEvidence", "text", "Evidence of that finding") \
     X(INT, wall_cost_ms, "wallCostMs", "ms", "Estimate of the elapsed time at stake") \
-    X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake")
+    X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake") \
+    X(INT, top_wall_cost_ms, "topWallCostMs", "ms", "The elapsed time at stake in the first finding alone") \
+    X(INT, top_core_cost_ms, "topCoreCostMs", "ms", "The core time at stake in the first finding alone")
 
 #define QUERY_FACT_COLUMNS(X) \
     X(INT, id, "sqlID", "id", "SQL execution") \
@@ -149,6 +151,24 @@ struct app;
     X(INT, gc_time_ms, "gcTimeMs", "ms", "Garbage collection while it ran") \
     X(TEXT, end_reason, "endReason", "text", "Success, or Spark's name for the failure")
 
+#define SCAN_FACT_COLUMNS(X) \
+    X(INT, sql_id, "sqlID", "id", "SQL execution") \
+    X(INT, node_id, "nodeID", "id", "The scan's node in the query's last plan") \
+    X(TEXT, table, "tableName", "text", "The table's name or, without one, the folder that holds its partitions") \
+    X(TEXT, format, "format", "text", "parquet, csv, delta, iceberg, jdbc and so on; \"delta log\" for Delta's own files") \
+    X(INT, bytes, "bytes", "bytes", "Size of the files scanned or, if the source does not tell, inputBytes") \
+    X(INT, files, "files", "count", "Files scanned") \
+    X(INT, partitions, "partitions", "count", "Partitions of the table that were read") \
+    X(INT, rows, "rowsOut", "count", "Rows that the scan put out") \
+    X(INT, input_bytes, "inputBytes", "bytes", "What its tasks really read; empty if other scans share its stage") \
+    X(INT, time_ms, "timeMs", "ms", "Time in the scan, summed over tasks; only columnar scans report it") \
+    X(INT, skipped_files, "skippedFiles", "count", "Files that the table's statistics ruled out") \
+    X(INT, delete_files, "deleteFiles", "count", "Delete files or deletion vectors applied") \
+    X(TEXT, pushed_filters, "pushedFilters", "text", "Filters that the source was handed") \
+    X(TEXT, partition_filters, "partitionFilters", "text", "Filters that chose the partitions") \
+    X(TEXT, stage_ids, "stageIds", "list", "Stages in which it ran") \
+    X(TEXT, location, "location", "text", "Its paths, as far as the plan spells them out")
+
 /* The lists of a run's facts. Each is a member of struct facts, a CSV file and a table of the store,
  * all of the same name. */
 #define FACT_TABLES(X) \
@@ -158,6 +178,8 @@ struct app;
     X(stages, stage_fact, STAGE_FACT_COLUMNS, "Stages", "One row per stage attempt, with its work and how evenly its tasks shared it.") \
     /* By query, then node. */ \
     X(operators, operator_fact, OPERATOR_FACT_COLUMNS, "Operators", "One row per node of each query's last plan, with its rows, time and spill.") \
+    /* By query, then node. */ \
+    X(table_scans, scan_fact, SCAN_FACT_COLUMNS, "Table Scans", "One row per scan of a table or path that ran, with what it read and what it was spared.") \
     /* By name. */ \
     X(hosts, host_fact, HOST_FACT_COLUMNS, "Hosts", "One row per host, with its pace against the other hosts'.") \
     /* The longest first, then by id. */ \

@@ -9,6 +9,7 @@
 void facts_add_stages(struct facts *facts, const struct app *app);
 void facts_add_queries(struct facts *facts, const struct app *app);
 void facts_add_operators(struct facts *facts, const struct app *app);
+void facts_add_scans(struct facts *facts, const struct app *app);
 
 /* The columns that applications, queries and stages share. Its CPU time is in ns until it is
  * copied into a row, so that a sum is rounded once. */

@@ -1,8 +1,8 @@
 #include "core/views/driver_log.h"
 
 #include "core/base/redact_options.h"
+#include "core/facts/plan_words.h"
 #include "core/input/lines.h"
-#include "core/views/plans/plan_words.h"
 
 TABLE_DEFINE(unsupported_operators_table, unsupported_operator, UNSUPPORTED_OPERATOR_COLUMNS,
              .name = "unsupported_operators_in_driver_log",

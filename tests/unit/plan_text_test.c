@@ -1,6 +1,6 @@
 #include "core/base/redact.h"
 #include "core/base/redact_options.h"
-#include "core/views/plans/scan_text.h"
+#include "core/facts/scan_text.h"
 #include "core/views/plans/write_text.h"
 #include "core/views/platform.h"
 #include "tests/unit/unit.h"

@@ -265,8 +265,13 @@ void findings_detect(struct findings *findings, const struct profile *profile)
 
 void findings_summarise(const struct findings *findings, struct app_fact *app)
 {
-    app->top_finding = findings->all.len ? findings->all.items[0].kind : NULL;
-    app->top_evidence = findings->all.len ? findings->all.items[0].evidence : NULL;
+    static const struct finding none = {0};
+    const struct finding *top = findings->all.len ? findings->all.items : &none;
+
+    app->top_finding = top->kind;
+    app->top_evidence = top->evidence;
+    app->top_wall_cost_ms = top->wall_cost_ms;
+    app->top_core_cost_ms = top->core_cost_ms;
     app->wall_cost_ms = findings->wall_cost_ms;
     app->core_cost_ms = findings->core_cost_ms;
 }

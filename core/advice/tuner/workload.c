@@ -1,8 +1,8 @@
 #include "core/advice/tuner/workload.h"
 
 #include "core/advice/detect.h"
+#include "core/facts/scan_text.h"
 #include "core/views/plans/plan_views.h"
-#include "core/views/plans/scan_text.h"
 
 #define SKEWED_READ_RATIO 3
 #define SKEWED_READ_FLOOR_BYTES (100 * MIB)

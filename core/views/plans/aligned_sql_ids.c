@@ -1,7 +1,7 @@
 /* sql_ids_cleaned_for_alignment: the queries without Delta Lake's own bookkeeping, of which a CPU
  * run and a GPU run of one application have different numbers. */
+#include "core/facts/plan_words.h"
 #include "core/views/plans/plan_views.h"
-#include "core/views/plans/plan_words.h"
 
 #define DELTA_LOG "_delta_log"
 #define DELTA_STATISTICS "stats_parsed.numRecords"

@@ -1,6 +1,6 @@
 /* data_source_information: every scan of every version of every plan. */
+#include "core/facts/scan_text.h"
 #include "core/views/plans/plan_views.h"
-#include "core/views/plans/scan_text.h"
 
 /* clang-format off */
 #define DATA_SOURCE_COLUMNS(X) \

@@ -1,7 +1,7 @@
 /* What in a plan may not run on a GPU: unsupported_sql_plan, and the table of SQL durations. */
 #include "core/base/utf8.h"
+#include "core/facts/scan_text.h"
 #include "core/views/plans/plan_views.h"
-#include "core/views/plans/scan_text.h"
 #include "core/views/stage_totals.h"
 
 #define DESCRIPTION_CHARACTERS 100

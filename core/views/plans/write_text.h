@@ -2,7 +2,7 @@
 #ifndef CORE_VIEWS_PLANS_WRITE_TEXT_H
 #define CORE_VIEWS_PLANS_WRITE_TEXT_H
 
-#include "core/views/plans/plan_words.h"
+#include "core/facts/plan_words.h"
 
 /* Static texts, or slices of the node's. One that the node does not tell is NOT_FOUND. */
 struct write_operation {

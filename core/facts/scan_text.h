@@ -1,8 +1,8 @@
 /* What a scan reads, from its node's metadata or, failing that, its description. */
-#ifndef CORE_VIEWS_PLANS_SCAN_TEXT_H
-#define CORE_VIEWS_PLANS_SCAN_TEXT_H
+#ifndef CORE_FACTS_SCAN_TEXT_H
+#define CORE_FACTS_SCAN_TEXT_H
 
-#include "core/views/plans/plan_words.h"
+#include "core/facts/plan_words.h"
 
 /* Slices of the scan's own texts. One that the node does not tell is NOT_FOUND. */
 struct data_source {

@@ -1,4 +1,4 @@
-#include "core/views/plans/plan_words.h"
+#include "core/facts/plan_words.h"
 
 static const char *find(struct str text, const char *mark)
 {
@@ -40,6 +40,20 @@ struct str words_unwrap(struct str text, const char *prefix, const char *suffix)
     if (words_end_with(text, suffix))
         text.len -= strlen(suffix);
     return text;
+}
+
+void words_add_without_ids(struct buf *out, struct str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        size_t end = i + 1;
+
+        while (text.at[i] == '#' && end < text.len && text.at[end] >= '0' && text.at[end] <= '9')
+            end++;
+        if (end == i + 1)
+            buf_add_char(out, text.at[i]);
+        else
+            i = end < text.len && text.at[end] == 'L' ? end : end - 1;
+    }
 }
 
 struct str hive_format(struct str text)

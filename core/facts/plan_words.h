@@ -1,8 +1,9 @@
 /* What the readers of scans and writes share: cutting up the text that Spark prints for a node.
  * A slice that has no text stands for "not found", and every function passes that on. */
-#ifndef CORE_VIEWS_PLANS_PLAN_WORDS_H
-#define CORE_VIEWS_PLANS_PLAN_WORDS_H
+#ifndef CORE_FACTS_PLAN_WORDS_H
+#define CORE_FACTS_PLAN_WORDS_H
 
+#include "core/base/buf.h"
 #include "core/model/app.h"
 
 #define NOT_FOUND ((struct str){NULL, 0})
@@ -18,6 +19,8 @@ bool words_start_with(struct str text, const char *prefix);
 bool words_end_with(struct str text, const char *suffix);
 /* Drops `prefix` and `suffix`, each if it is there. */
 struct str words_unwrap(struct str text, const char *prefix, const char *suffix);
+/* Appends an expression without the numbers of its attributes: "day#12L" becomes "day". */
+void words_add_without_ids(struct buf *out, struct str text);
 
 static inline struct str words_or(struct str text, struct str fallback)
 {

@@ -1,4 +1,4 @@
-#include "core/views/plans/scan_text.h"
+#include "core/facts/scan_text.h"
 
 #include <strings.h>
 
