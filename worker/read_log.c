@@ -4,6 +4,7 @@
 
 #include "core/events/decoder.h"
 #include "core/input/lines.h"
+#include "core/model/finish.h"
 
 /* A file that has gone on for this long without an event is something else. */
 #define MAX_LINES_BEFORE_EVENT 1000
@@ -109,6 +110,13 @@ static enum log_outcome take_lines(const struct log_job *job, struct line_reader
     return LOG_PROFILED;
 }
 
+/* The remarks are those of layout.c and parts.c. */
+static unsigned losses_in(const char *remark)
+{
+    return (text_contains(remark, "compacted") ? LOG_COMPACTED : 0) |
+           (text_contains(remark, "missing") ? LOG_LACKS_PARTS : 0);
+}
+
 static void describe_gaps(const struct log *log, const struct line_reader *lines,
                           const struct app *app, const struct line_counts *counts,
                           struct reading *reading)
@@ -151,6 +159,7 @@ enum log_outcome read_log(const struct log_job *job, struct app *app, struct rea
 
     if (outcome == LOG_PROFILED)
         describe_gaps(job->log, lines, app, &counts, reading);
+    app->losses = losses_in(job->log->remark) | losses_in(line_reader_remark(lines));
     line_reader_free(lines);
     decoder_release(&decoder);
     if (outcome == LOG_PROFILED)

@@ -1,5 +1,6 @@
 /* Events about the application as a whole. */
 #include "core/events/families.h"
+#include "core/events/settings.h"
 #include "core/model/runtime.h"
 
 struct application_event {
@@ -108,7 +109,9 @@ bool decode_environment(struct decoder *decoder, struct cursor *c)
         decoder->pairs[i].len = 0;
     if (!read_environment(c, decoder) || !cursor_at_end(c))
         return false;
-    set_spark_properties(decoder, &decoder->pairs[SPARK_PAIRS]);
+    VEC_EACH (pair, decoder->pairs[SPARK_PAIRS])
+        set_property(decoder, &app->spark_properties, pair);
+    list_spark_properties(decoder, &decoder->pairs[SPARK_PAIRS]);
     VEC_EACH (pair, decoder->pairs[SYSTEM_PAIRS])
         if (is_shown_system_property(decoded(decoder, pair->name)))
             set_property(decoder, &app->system_properties, pair);

@@ -1,6 +1,5 @@
 /* Arrays and maps that several families of events have. */
 #include "core/events/families.h"
-#include "core/model/runtime.h"
 
 static bool add_number(struct cursor *c, value_list *numbers)
 {
@@ -38,18 +37,4 @@ bool read_pairs(struct cursor *c, raw_pair_list *pairs)
 {
     pairs->len = 0;
     return add_pairs(c, pairs);
-}
-
-void set_property(struct decoder *decoder, struct properties *set, const struct raw_pair *pair)
-{
-    properties_set(set, &decoder->app->texts, decoded(decoder, pair->name),
-                   json_unescape(pair->value, &decoder->other_text));
-}
-
-void set_spark_properties(struct decoder *decoder, const raw_pair_list *pairs)
-{
-    VEC_EACH (pair, *pairs)
-        set_property(decoder, &decoder->app->spark_properties, pair);
-    if (pairs->len)
-        runtime_detect(decoder->app);
 }

@@ -54,6 +54,7 @@ void decoder_release(struct decoder *decoder)
     VEC_RELEASE(decoder->plan.nodes);
     VEC_RELEASE(decoder->plan.metrics);
     VEC_RELEASE(decoder->plan.metadata);
+    id_map_release(&decoder->settings_by_hash);
     id_map_release(&decoder->live_by_host);
 }
 
@@ -76,6 +77,20 @@ static enum line_kind pass_over(struct str line)
     return line.at[line.len - 1] == '}' ? LINE_EVENT : LINE_MALFORMED;
 }
 
+static bool is_server_event(struct str name)
+{
+    static const char *const families[] = {
+        "org.apache.spark.sql.connect.service.SparkListenerConnect",
+        "org.apache.spark.sql.hive.thriftserver.ui.SparkListenerThriftServer",
+        "org.apache.kyuubi.engine.spark.events.",
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(families); i++)
+        if (name.len > strlen(families[i]) && !memcmp(name.at, families[i], strlen(families[i])))
+            return true;
+    return false;
+}
+
 enum line_kind decoder_take_line(struct decoder *decoder, struct str line)
 {
     struct cursor c = cursor_over(line, decoder->scanner);
@@ -87,12 +102,14 @@ enum line_kind decoder_take_line(struct decoder *decoder, struct str line)
         if (!str_equal(name, events[i].name))
             continue;
         if (!events[i].decode)
-            break;
+            return pass_over(line);
         decoder->plan_too_deep = false;
         if (events[i].decode(decoder, &c))
             return LINE_EVENT;
         return decoder->plan_too_deep ? LINE_TOO_DEEP : LINE_MALFORMED;
     }
+
+    decoder->app->serves_clients |= is_server_event(name);
 
     /* Other programs write JSON with an "Event" too. Spark's are named for a listener or a class.
      */

@@ -38,6 +38,8 @@ struct decoder {
     struct parsed_plan plan;
     bool plan_too_deep;
 
+    struct id_map settings_by_hash; /* app.query_settings */
+
     /* Executors that are up, for the application's peaks. */
     int64_t live_executors, live_hosts;
     struct id_map live_by_host; /* by the address of the interned name */

@@ -114,8 +114,12 @@ bool decode_executor_removed(struct decoder *decoder, struct cursor *c)
     if (!executor)
         return false;
     announce(executor, event.time_ms);
-    executor->removed_ms = event.time_ms;
-    executor->removed_reason = decoded_text(decoder, event.removed_reason);
+    executor->last_removed_ms = event.time_ms;
+    executor->last_removed_reason = decoded_text(decoder, event.removed_reason);
+    if (executor->is_live || executor->removed_ms == NO_VALUE) {
+        executor->removed_ms = executor->last_removed_ms;
+        executor->removed_reason = executor->last_removed_reason;
+    }
     count_live(decoder, executor, false);
     return true;
 }

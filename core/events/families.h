@@ -40,10 +40,6 @@ static inline bool is_stage_attempt(int64_t stage_id, int64_t attempt)
 bool read_numbers(struct cursor *c, value_list *numbers);
 bool read_pairs(struct cursor *c, raw_pair_list *pairs);
 
-void set_property(struct decoder *decoder, struct properties *set, const struct raw_pair *pair);
-/* Sets them all, and looks again at which engine is on. */
-void set_spark_properties(struct decoder *decoder, const raw_pair_list *pairs);
-
 /* Reads only JVMHeapMemory from a map of executor metrics. */
 bool read_heap_bytes(struct cursor *c, int64_t *bytes);
 void note_heap_bytes(struct executor *executor, int64_t bytes);

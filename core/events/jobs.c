@@ -1,9 +1,14 @@
 /* Events about jobs and stages. */
 #include "core/events/accumulables.h"
 #include "core/events/families.h"
+#include "core/events/settings.h"
+
+/* The properties of so many jobs are searched for signs of the kind of application. */
+#define TELLING_JOBS 32
 
 struct job_event {
     int64_t id, time_ms;
+    struct str properties; /* as JSON */
     struct str sql_id, result, failure_reason;
     value_list *stage_ids;
 };
@@ -25,6 +30,16 @@ static bool read_sql_id(struct cursor *c, struct str *id)
     return step == STEP_DONE;
 }
 
+static bool read_properties(struct cursor *c, struct job_event *event)
+{
+    const char *start = c->at;
+
+    if (!read_sql_id(c, &event->sql_id))
+        return false;
+    event->properties = str_between(start, c->at);
+    return true;
+}
+
 /* clang-format off */
 #define EXCEPTION_FIELD(X) X("Message", cursor_string(c, &to->failure_reason))
 JSON_OBJECT(read_exception, struct job_event, EXCEPTION_FIELD)
@@ -40,7 +55,7 @@ JSON_OBJECT(read_result, struct job_event, RESULT_FIELDS)
     X("Submission Time", cursor_int(c, &to->time_ms)) \
     X("Stage Infos", cursor_skip(c)) \
     X("Stage IDs", read_numbers(c, to->stage_ids)) \
-    X("Properties", read_sql_id(c, &to->sql_id)) \
+    X("Properties", read_properties(c, to)) \
     X("Completion Time", cursor_int(c, &to->time_ms)) \
     X("Job Result", read_result(c, to))
 JSON_OBJECT(read_job_fields, struct job_event, JOB_FIELDS)
@@ -68,6 +83,26 @@ static size_t sort_numbers(struct decoder *decoder)
     return decoder->numbers.len = sort_distinct(decoder->numbers.items, decoder->numbers.len);
 }
 
+/* Before Spark 3.3 a query does not log its settings, but its jobs carry them. */
+static void learn_from_properties(struct decoder *decoder, const struct job *job, struct str json)
+{
+    struct app *app = decoder->app;
+    struct query *query = id_map_get(&app->queries_by_id, job->sql_id);
+    bool lacks_settings = query && !query->settings;
+    struct cursor c = cursor_over(json, decoder->scanner);
+    raw_pair_list *pairs = &decoder->pairs[0];
+
+    if ((!lacks_settings && app->jobs.len > TELLING_JOBS) || !read_pairs(&c, pairs))
+        return;
+    if (lacks_settings)
+        set_query_settings(decoder, query, pairs);
+    VEC_EACH (pair, *pairs) {
+        app->streaming |= str_equal(pair->name, STR("spark.streaming.internal.batchTime")) ||
+                          str_equal(pair->name, STR("sql.streaming.queryId"));
+        app->serves_clients |= str_equal(pair->name, STR("kyuubi.statement.id"));
+    }
+}
+
 bool decode_job_start(struct decoder *decoder, struct cursor *c)
 {
     struct job_event event;
@@ -82,6 +117,8 @@ bool decode_job_start(struct decoder *decoder, struct cursor *c)
     job->nlisted = decoder->numbers.len;
     job->nstages = sort_numbers(decoder);
     job->stage_ids = keep_numbers(decoder);
+    if (event.properties.at)
+        learn_from_properties(decoder, job, event.properties);
     return true;
 }
 
@@ -99,8 +136,8 @@ bool decode_job_end(struct decoder *decoder, struct cursor *c)
 }
 
 struct stage_event {
-    int64_t id, attempt, planned_tasks, submitted_ms, completed_ms;
-    struct str name, failure_reason;
+    int64_t id, attempt, planned_tasks, submitted_ms, completed_ms, resource_profile_id;
+    struct str name, failure_reason, rdds;
     struct decoder *decoder;
 };
 
@@ -110,13 +147,14 @@ struct stage_event {
     X("Stage Attempt ID", cursor_int(c, &to->attempt)) \
     X("Stage Name", cursor_string(c, &to->name)) \
     X("Number of Tasks", cursor_int(c, &to->planned_tasks)) \
-    X("RDD Info", cursor_skip(c)) \
+    X("RDD Info", cursor_span(c, &to->rdds)) \
     X("Parent IDs", read_numbers(c, &to->decoder->numbers)) \
     X("Details", cursor_skip(c)) \
     X("Submission Time", cursor_int(c, &to->submitted_ms)) \
     X("Completion Time", cursor_int(c, &to->completed_ms)) \
     X("Failure Reason", cursor_string(c, &to->failure_reason)) \
-    X("Accumulables", read_stage_accumulables(c, &to->decoder->accumulables))
+    X("Accumulables", read_stage_accumulables(c, &to->decoder->accumulables)) \
+    X("Resource Profile Id", cursor_int(c, &to->resource_profile_id))
 JSON_OBJECT(read_stage_info, struct stage_event, STAGE_INFO_FIELDS)
 
 #define STAGE_FIELDS(X) \
@@ -125,6 +163,14 @@ JSON_OBJECT(read_stage_info, struct stage_event, STAGE_INFO_FIELDS)
     X("Properties", cursor_skip(c))
 JSON_OBJECT(read_stage_fields, struct stage_event, STAGE_FIELDS)
 /* clang-format on */
+
+/* Quotes within a JSON string are escaped, so this can only match a key. */
+static bool has_barrier(struct str rdds)
+{
+    static const char flag[] = "\"Barrier\":true";
+
+    return rdds.at && memmem(rdds.at, rdds.len, flag, sizeof flag - 1);
+}
 
 /* Both stage events carry the same description. NULL if it is malformed. */
 static struct stage *update_stage(struct decoder *decoder, struct cursor *c)
@@ -142,7 +188,11 @@ static struct stage *update_stage(struct decoder *decoder, struct cursor *c)
 
     struct stage_attempt *attempt = app_stage_attempt(decoder->app, event.id, event.attempt);
 
+    if (!attempt->announced)
+        attempt->is_barrier = has_barrier(event.rdds);
     attempt->announced = true;
+    if (event.resource_profile_id > 0 && event.resource_profile_id <= INT32_MAX)
+        attempt->resource_profile_id = (int32_t)event.resource_profile_id;
     attempt->name = text_or(decoded_text(decoder, event.name), attempt->name);
     attempt->failure_reason =
         text_or(decoded_text(decoder, event.failure_reason), attempt->failure_reason);

@@ -2,6 +2,7 @@
 #include "core/base/redact_options.h"
 #include "core/base/utf8.h"
 #include "core/events/families.h"
+#include "core/events/settings.h"
 
 /* The node being read. It is held by index, since reading its children moves the array. */
 struct node_reader {
@@ -140,6 +141,7 @@ static bool read_plan(struct cursor *c, struct decoder *decoder)
 struct query_event {
     int64_t id, root_id, time_ms;
     struct str description, plan_text, error;
+    bool has_settings;
     struct decoder *decoder;
 };
 
@@ -170,7 +172,7 @@ JSON_ARRAY(read_updates, value_list, read_update(c, to))
     X("physicalPlanDescription", cursor_string(c, &to->plan_text)) \
     X("sparkPlanInfo", read_plan(c, to->decoder)) \
     X("time", cursor_int(c, &to->time_ms)) \
-    X("modifiedConfigs", read_pairs(c, &to->decoder->pairs[SETTING_PAIRS])) \
+    X("modifiedConfigs", to->has_settings = read_pairs(c, &to->decoder->pairs[SETTING_PAIRS])) \
     X("errorMessage", cursor_string(c, &to->error)) \
     X("accumUpdates", read_updates(c, &to->decoder->numbers))
 /* clang-format on */
@@ -216,7 +218,9 @@ bool decode_query_start(struct decoder *decoder, struct cursor *c)
     query->root_id = event.root_id;
     query->description = decoded_text(decoder, event.description);
     query->start_ms = event.time_ms;
-    set_spark_properties(decoder, &decoder->pairs[SETTING_PAIRS]);
+    list_spark_properties(decoder, &decoder->pairs[SETTING_PAIRS]);
+    if (event.has_settings)
+        set_query_settings(decoder, query, &decoder->pairs[SETTING_PAIRS]);
     add_plan(decoder, query, event.plan_text);
     return true;
 }

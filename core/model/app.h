@@ -28,8 +28,10 @@ struct executor {
     int64_t cores;  /* 0 if unknown */
     int64_t resource_profile_id;
     int64_t added_ms;
-    int64_t removed_ms;
+    int64_t removed_ms; /* when it went */
     const char *removed_reason;
+    int64_t last_removed_ms; /* a cluster manager may report the same removal again, later */
+    const char *last_removed_reason;
     int64_t max_memory_bytes, max_on_heap_bytes, max_off_heap_bytes; /* for storage */
     int64_t peak_heap_bytes; /* the largest JVMHeapMemory above 0 that it reported */
 };
@@ -49,7 +51,9 @@ struct stage_attempt {
     struct stage *stage;
     struct stage_attempt *next; /* the stage's next higher attempt */
     int64_t number;
-    bool announced; /* false if only its tasks are in the log */
+    bool announced;  /* false if only its tasks are in the log */
+    bool is_barrier; /* its tasks start together, and fail together */
+    int32_t resource_profile_id;
     const char *name;
     const char *task_type;
     const char *failure_reason;
@@ -94,6 +98,7 @@ struct query {
     const char *description;
     const char *error; /* Spark 3.4+ only; older logs tell of failure through the jobs */
     int64_t start_ms, end_ms;
+    const struct properties *settings;    /* NULL if the log has none; see app_settings_in */
     const struct tree_node *initial_plan; /* NULL if the log has no plan */
     struct plan plan;                     /* the last version; it may have no nodes */
     void *plan_memory;
@@ -103,6 +108,9 @@ struct query {
 };
 
 enum spark_runtime { RUNTIME_SPARK, RUNTIME_RAPIDS, RUNTIME_PHOTON, RUNTIME_AURON };
+
+/* What the files of a rolling log show to be gone. */
+enum log_loss { LOG_COMPACTED = 1, LOG_LACKS_PARTS = 2 };
 
 struct app {
     struct arena arena;
@@ -125,13 +133,18 @@ struct app {
     int64_t end_ms;        /* if not `ended`: the last job's or query's end, if there is one */
     int64_t last_event_ms; /* after app_finish: the latest time anywhere in the model */
     int64_t exit_code;
-    bool streaming;
+    unsigned losses;     /* of enum log_loss */
+    bool streaming;      /* it ran a streaming query or a DStream */
+    bool serves_clients; /* it logged the sessions of Spark Connect, Kyuubi or the Thrift server */
     const char *emr_cluster_id;
     const char *rapids_build_info; /* the plugin's event, as JSON text */
 
-    struct properties spark_properties;  /* with the settings that queries changed */
-    struct properties system_properties; /* only the few that the tables show */
-    VEC(const char *) class_path_jars;   /* the RAPIDS and cuDF jars among the entries */
+    struct properties spark_properties; /* the application's own */
+    /* The same, overwritten by each query's changes in turn, as upstream's tables list them. */
+    struct properties listed_properties;
+    VEC(struct properties *) query_settings; /* the distinct ones that queries point to */
+    struct properties system_properties;     /* only the few that the tables show */
+    VEC(const char *) class_path_jars;       /* the RAPIDS and cuDF jars among the entries */
 
     VEC(struct executor *) executors;   /* in order of first mention */
     int64_t peak_executors, peak_hosts; /* the most that were up at once */
@@ -149,12 +162,15 @@ struct app {
 };
 
 void app_init(struct app *app);
-void app_finish(struct app *app);
 void app_release(struct app *app);
 
 /* NULL if there is none. */
 const struct stage *app_find_stage(const struct app *app, int64_t id);
 const struct query *app_find_query(const struct app *app, int64_t id);
+
+/* The settings in force in a query: its own SQL settings over the application's. For NO_VALUE or an
+ * unknown query, the application's. */
+const struct properties *app_settings_in(const struct app *app, int64_t sql_id);
 
 /* For the decoders: these find the entry, or make it. */
 struct executor *app_executor(struct app *app, struct str id);

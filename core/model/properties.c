@@ -28,7 +28,9 @@ const char *properties_get(const struct properties *set, const char *name)
 {
     const struct property *property = text_map_get(&set->by_name, str_of(name));
 
-    return property ? property->value : NULL;
+    if (property)
+        return property->value;
+    return set->inherited ? properties_get(set->inherited, name) : NULL;
 }
 
 static int compare_names(const void *a, const void *b)

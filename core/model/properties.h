@@ -12,6 +12,7 @@ struct property {
 struct properties {
     VEC(struct property *) all; /* by name, after properties_sort */
     struct text_map by_name;
+    const struct properties *inherited; /* or NULL: where properties_get looks next */
 };
 
 /* Adds or replaces. The texts are copied into `pool`, which must outlive the set. */

@@ -99,7 +99,7 @@ static bool is_photon(const struct properties *set)
 
 void runtime_detect(struct app *app)
 {
-    const struct properties *set = &app->spark_properties;
+    const struct properties *set = &app->listed_properties;
 
     if (text_contains(properties_get(set, "spark.plugins"), "com.nvidia.spark.SQLPlugin") &&
         !is_switched_off(set, "spark.rapids.sql.enabled"))

@@ -154,7 +154,7 @@ static void add_plans(struct app_page *to)
 
 static void add_settings(struct app_page *to)
 {
-    const struct properties *settings = &to->profile->app->spark_properties;
+    const struct properties *settings = &to->profile->app->listed_properties;
 
     /* A property is laid out as a row of this table: its name, then its value. */
     page_begin_table(&to->page, spark_properties_view.table);

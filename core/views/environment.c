@@ -31,7 +31,7 @@ static bool is_not_rapids(const char *name)
 
 static void spark_properties_rows(const struct profile *profile, SINK(property_row) out)
 {
-    add_properties(out, &profile->app->spark_properties, is_not_rapids);
+    add_properties(out, &profile->app->listed_properties, is_not_rapids);
 }
 
 VIEW_DEFINE(spark_properties, property_row, PROPERTY_COLUMNS, .name = "spark_properties",
@@ -48,7 +48,7 @@ static bool bears_on_rapids(const char *name)
 
 static void rapids_properties_rows(const struct profile *profile, SINK(property_row) out)
 {
-    add_properties(out, &profile->app->spark_properties, bears_on_rapids);
+    add_properties(out, &profile->app->listed_properties, bears_on_rapids);
 }
 
 VIEW_DEFINE(rapids_properties, property_row, PROPERTY_COLUMNS,
@@ -73,7 +73,7 @@ static void add_named_jars(const struct app *app, jar_list *jars, struct arena *
                                         "spark.repl.local.jars"};
 
     for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
-        for (const char *at = properties_get(&app->spark_properties, lists[i]); at && *at;) {
+        for (const char *at = properties_get(&app->listed_properties, lists[i]); at && *at;) {
             struct str path = {at, strcspn(at, ",")};
 
             if (is_rapids_jar(path))

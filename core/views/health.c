@@ -99,14 +99,14 @@ static void removed_executors_rows(const struct profile *profile, SINK(removed_e
     struct buf reason = {0};
 
     VEC_EACH (executor, profile->app->executors)
-        if ((*executor)->removed_ms != NO_VALUE)
+        if ((*executor)->last_removed_ms != NO_VALUE)
             VEC_PUSH(removed, *executor);
     VEC_SORT(removed, compare_executor_ids);
     VEC_EACH (executor, removed)
         table_add(out, &(struct removed_executor_row){
                            .executor_id = (*executor)->id,
-                           .time_ms = (*executor)->removed_ms,
-                           .reason = one_line_text(&reason, (*executor)->removed_reason)});
+                           .time_ms = (*executor)->last_removed_ms,
+                           .reason = one_line_text(&reason, (*executor)->last_removed_reason)});
     VEC_RELEASE(removed);
     buf_release(&reason);
 }

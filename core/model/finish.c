@@ -1,0 +1,92 @@
+#include "core/model/finish.h"
+
+#include <inttypes.h>
+
+/* Jobs, stages and queries all begin with their id. */
+_Static_assert(offsetof(struct job, id) == 0 && offsetof(struct stage, id) == 0 &&
+                   offsetof(struct query, id) == 0,
+               "compare_leading_ids needs the id first");
+
+static int compare_leading_ids(const void *a, const void *b)
+{
+    const int64_t *left = *(void *const *)a, *right = *(void *const *)b;
+
+    return COMPARE(*left, *right);
+}
+
+static void link_jobs(struct app *app)
+{
+    VEC_EACH (item, app->jobs) {
+        const struct job *job = *item;
+
+        for (size_t i = 0; i < job->nstages; i++) {
+            struct stage *stage = id_map_get(&app->stages_by_id, job->stage_ids[i]);
+
+            if (stage && !stage->job)
+                stage->job = job;
+        }
+        if (job->sql_id != NO_VALUE) {
+            struct query *query = app_query(app, job->sql_id);
+
+            VEC_PUSH(query->jobs, job);
+        }
+    }
+}
+
+static void settle_times(struct app *app)
+{
+    int64_t work_end_ms = NO_VALUE, last_ms = MAX(app->start_ms, app->end_ms);
+
+    VEC_EACH (job, app->jobs) {
+        work_end_ms = MAX(work_end_ms, (*job)->end_ms);
+        last_ms = MAX(last_ms, (*job)->start_ms);
+    }
+    VEC_EACH (query, app->queries) {
+        if ((*query)->started)
+            work_end_ms = MAX(work_end_ms, (*query)->end_ms);
+        last_ms = MAX(last_ms, (*query)->start_ms);
+    }
+    VEC_EACH (stage, app->stages)
+        for (const struct stage_attempt *try = (*stage)->attempts; try; try = try->next)
+            last_ms =
+                MAX(MAX(last_ms, try->last_finish_ms), MAX(try->submitted_ms, try->completed_ms));
+    VEC_EACH (executor, app->executors)
+        last_ms = MAX(last_ms, MAX((*executor)->added_ms, (*executor)->removed_ms));
+    app->last_event_ms = MAX(last_ms, work_end_ms);
+    if (!app->ended)
+        app->end_ms = work_end_ms;
+}
+
+/* Early and hand-made logs lack what the start event usually has. */
+static void settle_identity(struct app *app)
+{
+    const struct properties *set = &app->spark_properties;
+    const char *empty = intern(&app->texts, STR(""));
+
+    app->name = text_or(app->name, text_or(properties_get(set, "spark.app.name"), empty));
+    app->user = text_or(app->user, empty);
+    if (!app->id || !*app->id)
+        app->id = properties_get(set, "spark.app.id");
+    if (!app->id || !*app->id)
+        app->id = intern(&app->texts, str_of(arena_printf(&app->arena, "unnamed-%" PRId64,
+                                                          value_or(app->start_ms, 0))));
+    if (app->attempt == NO_VALUE)
+        str_to_int(str_of(properties_get(set, "spark.app.attempt.id")), &app->attempt);
+    app->attempt = MAX(app->attempt, 1);
+}
+
+void app_finish(struct app *app)
+{
+    VEC_SORT(app->jobs, compare_leading_ids);
+    VEC_SORT(app->stages, compare_leading_ids);
+    link_jobs(app);
+    VEC_SORT(app->queries, compare_leading_ids);
+    properties_sort(&app->spark_properties);
+    properties_sort(&app->listed_properties);
+    properties_sort(&app->system_properties);
+    settle_identity(app);
+    settle_times(app);
+    accumulators_finish(app);
+    VEC_EACH (query, app->queries)
+        plan_map_stages(app, *query);
+}
