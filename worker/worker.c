@@ -84,7 +84,7 @@ static void run_job(struct worker *worker, const struct message *request)
     struct intern_pool texts = {0};
     struct summary summary = {0};
     struct buf text = {0};
-    struct err err = {""};
+    struct err err = {0};
 
     worker->reported_at_ms = clock_now_ms();
     if (wire_read_job(request, &log, &job.staging_folder, &job.started_since_ms, &err) == 0)

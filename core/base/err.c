@@ -9,7 +9,7 @@
 PRINTF_LIKE(3, 0)
 static void describe(struct err *err, const char *cause, const char *format, va_list arguments)
 {
-    struct err joined;
+    struct err joined = {0};
     size_t cause_len = MIN(strlen(cause), sizeof joined.message * 3 / 4);
 
     vsnprintf(joined.message, sizeof joined.message - cause_len - 2, format, arguments);
@@ -39,14 +39,16 @@ void err_describe_errno(struct err *err, const char *format, ...)
     va_start(arguments, format);
     describe(err, strerror(saved), format, arguments);
     va_end(arguments);
-    errno = saved;
+    errno = err->system_error = saved;
 }
 
 void err_add_context(struct err *err, const char *format, ...)
 {
+    int system_error = err->system_error;
     va_list arguments;
 
     va_start(arguments, format);
     describe(err, err->message, format, arguments);
     va_end(arguments);
+    err->system_error = system_error;
 }

@@ -7,6 +7,9 @@
 
 struct err {
     char message[1024];
+    /* The errno of err_errno(), 0 after err_set(), and kept by err_wrap(). Every source of logs
+     * gives ENOENT for what is not there, and EHOSTDOWN once its server has been given up. */
+    int system_error;
 };
 
 void err_describe(struct err *err, const char *format, ...) PRINTF_LIKE(2, 3);

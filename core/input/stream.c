@@ -87,6 +87,16 @@ struct file_stream {
     int fd;
 };
 
+/* NFS says ESTALE of an open file that another machine has removed. */
+static int file_failure(struct err *err)
+{
+    int cause = errno;
+
+    err_describe(err, "%s", strerror(cause));
+    err->system_error = cause == ESTALE ? ENOENT : cause;
+    return -1;
+}
+
 static ssize_t read_file(struct stream *stream, char *to, size_t room, struct err *err)
 {
     int fd = ((struct file_stream *)stream)->fd;
@@ -96,7 +106,7 @@ static ssize_t read_file(struct stream *stream, char *to, size_t room, struct er
         if (errno == EAGAIN) /* whoever shares standard input may have made it non-blocking */
             poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
         else if (errno != EINTR)
-            return err_set(err, "%s", strerror(errno));
+            return file_failure(err);
     }
     return got;
 }
@@ -112,7 +122,7 @@ struct stream *stream_of_file(const char *path, int64_t offset, struct err *err)
                                    : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
     if (fd < 0 || (offset && lseek(fd, offset, SEEK_SET) < 0)) {
-        err_describe(err, "%s", strerror(errno));
+        file_failure(err);
         if (fd >= 0)
             close(fd);
         return NULL;

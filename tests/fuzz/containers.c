@@ -14,7 +14,7 @@ enum way { AS_STREAM, AS_ZIP_FILE, AS_DOWNLOAD, WAYS };
 /* Whether the text ended, and did so without damage or a cut. */
 static bool decode_whole(struct str stored, size_t step, struct buf *text)
 {
-    struct err err = {""};
+    struct err err = {0};
     bool foreign;
     struct feed *feed = decode_text(stream_of_memory(stored, step), &foreign, &err);
     ssize_t got = feed ? 1 : -1;
@@ -45,7 +45,7 @@ static void decode_in_two_sizes_of_read(struct str stored, size_t small_step)
 static void read_lines(const struct log *log)
 {
     struct line_reader *reader = line_reader_new(log, false);
-    struct err err = {""};
+    struct err err = {0};
     struct str line;
     size_t total = 0;
     int rc = 0;
@@ -73,7 +73,7 @@ static void read_zip_file(int64_t size)
     const struct listed_file file = {name, {.address = name, .size = size}};
     file_list entries = {0};
     log_list logs = {0};
-    struct err err = {""};
+    struct err err = {0};
 
     fuzz_succeeded(zip_list(&(struct zip_archive){&file, open_stored_at, NULL}, &entries, &err),
                    &err);

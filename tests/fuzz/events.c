@@ -72,7 +72,7 @@ void fuzz_one(struct str input)
     const struct log_job job = {&log, &every_output, FOLDER, .started_since_ms = NO_VALUE};
     struct intern_pool texts = {0};
     struct summary summary;
-    struct err err = {""};
+    struct err err = {0};
 
     fuzz_write_file("log", input);
 

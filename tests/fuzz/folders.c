@@ -92,7 +92,7 @@ void fuzz_one(struct str input)
     unsigned selector = fuzz_take_selector(&input);
     FILE *terminal = fopen("/dev/null", "w");
     struct folder_list apps = {0};
-    struct err err = {""};
+    struct err err = {0};
 
     REQUIRE(terminal, "cannot open /dev/null");
     unpack(input);

@@ -168,7 +168,7 @@ void fuzz_one(struct str input)
         read_list_of_logs,   read_channel,        read_worker_info,
         read_target_cluster, read_tuning_configs, read_driver_log};
     unsigned selector = fuzz_take_selector(&input);
-    struct err err = {""};
+    struct err err = {0};
 
     fuzz_succeeded(readers[selector % ARRAY_LEN(readers)](input, &err), &err);
 }

@@ -38,7 +38,7 @@ TEST_ROWS(records_come_in_todays_form, stored)
 {
     struct app_folder app = {unit_scratch_directory(), {.raw_csv = stored[row].stored_raw}};
     struct buf got = {0};
-    struct err err = {{0}};
+    struct err err = {0};
 
     if (stored[row].file) {
         struct outfile out;

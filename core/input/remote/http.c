@@ -1,6 +1,7 @@
 #include "core/input/remote/http.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
@@ -111,6 +112,8 @@ static enum transfer_result refusal(struct http_stream *http, int status, struct
         err_describe(err, "the server answered HTTP %d, %.*s", status, (int)code.len, code.at);
     else
         err_describe(err, "the server answered HTTP %d%s", status, status_meaning(status));
+    if (status == HTTP_NOT_FOUND)
+        err->system_error = ENOENT;
     buf_release(&page);
     return may_pass ? TRANSFER_BROKEN : TRANSFER_FAILED;
 }
