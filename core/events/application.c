@@ -123,14 +123,6 @@ bool decode_environment(struct decoder *decoder, struct cursor *c)
     return true;
 }
 
-bool decode_streaming_query(struct decoder *decoder, struct cursor *c)
-{
-    if (!cursor_skip(c) || !cursor_at_end(c))
-        return false;
-    decoder->app->streaming = true;
-    return true;
-}
-
 bool decode_rapids_build_info(struct decoder *decoder, struct cursor *c)
 {
     struct str event;

@@ -5,6 +5,7 @@
 
 #define CORE_EVENT "SparkListener"
 #define SQL_EVENT "org.apache.spark.sql.execution.ui.SparkListener"
+#define STREAM_EVENT "org.apache.spark.sql.streaming.StreamingQueryListener$Query"
 #define EVENT(name, decode) {{name, sizeof(name) - 1}, decode}
 
 /* The most frequent come first. Task starts are listed only to be passed over sooner. */
@@ -22,6 +23,9 @@ static const struct {
     EVENT(SQL_EVENT "SQLExecutionEnd", decode_query_end),
     EVENT(SQL_EVENT "SQLAdaptiveExecutionUpdate", decode_plan_update),
     EVENT(SQL_EVENT "DriverAccumUpdates", decode_driver_updates),
+    EVENT(STREAM_EVENT "ProgressEvent", decode_stream_progress),
+    EVENT(STREAM_EVENT "StartedEvent", decode_stream_start),
+    EVENT(STREAM_EVENT "TerminatedEvent", decode_stream_end),
     EVENT(CORE_EVENT "StageExecutorMetrics", decode_stage_executor_metrics),
     EVENT(CORE_EVENT "ExecutorAdded", decode_executor_added),
     EVENT(CORE_EVENT "ExecutorRemoved", decode_executor_removed),
@@ -33,8 +37,6 @@ static const struct {
     EVENT(CORE_EVENT "ApplicationEnd", decode_application_end),
     EVENT(CORE_EVENT "LogStart", decode_log_start),
     EVENT("DBCEventLoggingListenerMetadata", decode_log_start),
-    EVENT("org.apache.spark.sql.streaming.StreamingQueryListener$QueryStartedEvent",
-          decode_streaming_query),
     EVENT("com.nvidia.spark.rapids.SparkRapidsBuildInfoEvent", decode_rapids_build_info),
 };
 

@@ -11,11 +11,12 @@
 typedef bool event_decoder(struct decoder *decoder, struct cursor *c);
 
 event_decoder decode_log_start, decode_application_start, decode_application_end,
-    decode_environment, decode_streaming_query, decode_rapids_build_info;
+    decode_environment, decode_rapids_build_info;
 event_decoder decode_executor_added, decode_executor_removed, decode_block_manager_added,
     decode_block_manager_removed, decode_resource_profile, decode_stage_executor_metrics;
 event_decoder decode_job_start, decode_job_end, decode_stage_submitted, decode_stage_completed;
 event_decoder decode_task_end;
+event_decoder decode_stream_start, decode_stream_progress, decode_stream_end;
 event_decoder decode_query_start, decode_query_end, decode_plan_update, decode_driver_updates;
 
 /* A raw string, unescaped until the decoder's next such call. */

@@ -32,9 +32,11 @@ void app_release(struct app *app)
     VEC_RELEASE(app->jobs);
     VEC_RELEASE(app->stages);
     VEC_RELEASE(app->queries);
+    VEC_RELEASE(app->streams);
     VEC_RELEASE(app->accumulators);
     VEC_RELEASE(app->task_failures);
     text_map_release(&app->executors_by_id);
+    text_map_release(&app->streams_by_run);
     text_map_release(&app->current_metric_names);
     id_map_release(&app->jobs_by_id);
     id_map_release(&app->stages_by_id);
@@ -115,6 +117,19 @@ struct query *app_query(struct app *app, int64_t id)
         VEC_PUSH(app->queries, query);
     }
     return query;
+}
+
+struct stream *app_stream(struct app *app, const char *interned_run_id)
+{
+    struct stream *stream = text_map_get(&app->streams_by_run, str_of(interned_run_id));
+
+    if (!stream) {
+        stream = ARENA_NEW(&app->arena, struct stream, 1);
+        *stream = (struct stream){.run_id = interned_run_id, .start_ms = NO_VALUE};
+        text_map_put(&app->streams_by_run, str_of(interned_run_id), stream);
+        VEC_PUSH(app->streams, stream);
+    }
+    return stream;
 }
 
 struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64_t number)

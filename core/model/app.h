@@ -12,6 +12,7 @@
 #include "core/model/accumulator.h"
 #include "core/model/plan.h"
 #include "core/model/properties.h"
+#include "core/model/stream.h"
 #include "core/model/task.h"
 
 #define DRIVER_EXECUTOR_ID "driver"
@@ -153,10 +154,11 @@ struct app {
     VEC(struct job *) jobs; /* these three by id, after app_finish */
     VEC(struct stage *) stages;
     VEC(struct query *) queries;
+    VEC(struct stream *) streams; /* in order of first mention */
     VEC(struct accumulator *) accumulators;
     VEC(struct task_failure) task_failures;
 
-    struct text_map executors_by_id, current_metric_names;
+    struct text_map executors_by_id, streams_by_run, current_metric_names;
     struct id_map jobs_by_id, stages_by_id, queries_by_id, accumulators_by_id;
     struct id_map stage_accumulators_by_key, driver_updates_by_key;
 };
@@ -176,6 +178,7 @@ const struct properties *app_settings_in(const struct app *app, int64_t sql_id);
 struct executor *app_executor(struct app *app, struct str id);
 struct job *app_job(struct app *app, int64_t id);
 struct query *app_query(struct app *app, int64_t id);
+struct stream *app_stream(struct app *app, const char *interned_run_id);
 struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64_t number);
 
 /* Cores times lifetime, summed over the executors; one without an end lives until `until_ms`. */

@@ -1,0 +1,230 @@
+/* Events about streaming queries. */
+#include <time.h>
+
+#include "core/events/families.h"
+
+#define MAX_LISTED_SOURCES 8
+
+struct stream_event {
+    struct str id, run_id, name, error, error_condition;
+    struct str sources[MAX_LISTED_SOURCES], sink, state_operator;
+    size_t nsources;
+    int64_t largest_state_rows;
+    struct batch batch;
+};
+
+struct state_operator {
+    struct str name;
+    int64_t rows;
+    struct batch *batch;
+};
+
+/* Spark writes UTC with milliseconds: 2023-11-14T22:13:21.000Z. Any other text is no time. */
+static bool read_time(struct cursor *c, int64_t *time_ms)
+{
+    char text[sizeof "2023-11-14T22:13:21.000Z"] = "";
+    struct str raw = {0};
+    struct tm time = {0};
+    int64_t ms;
+
+    if (!cursor_string(c, &raw))
+        return false;
+    if (raw.len != sizeof text - 1)
+        return true;
+    memcpy(text, raw.at, raw.len);
+
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S.", &time);
+
+    if (rest && strlen(rest) == strlen("000Z") && str_to_int((struct str){rest, 3}, &ms))
+        *time_ms = 1000 * (int64_t)timegm(&time) + ms;
+    return true;
+}
+
+/* Adds a number, or a string that holds one, times `scale`. Spark writes "NaN" or -1 for none. */
+static bool add_amount(struct cursor *c, int64_t *sum, double scale)
+{
+    struct str text = {0};
+
+    if (!(cursor_peek(c) == '"' ? cursor_string(c, &text) : cursor_number(c, &text)))
+        return false;
+    if (text.len && text.at[0] >= '0' && text.at[0] <= '9')
+        *sum = checked_add(value_or(*sum, 0), number_round(strtod(text.at, NULL) * scale));
+    return true;
+}
+
+#define ADD(batch, figure) add_amount(c, &(batch).of[figure], 1)
+
+/* clang-format off */
+#define DURATION_FIELDS(X) \
+    X("triggerExecution", cursor_int(c, &to->of[BATCH_DURATION_MS])) \
+    X("queryPlanning", ADD(*to, BATCH_PLANNING_MS)) \
+    X("getBatch", ADD(*to, BATCH_GET_BATCH_MS)) \
+    X("commitOffsets", ADD(*to, BATCH_COMMIT_OFFSETS_MS)) \
+    X("latestOffset", ADD(*to, BATCH_OFFSETS_MS)) \
+    X("addBatch", ADD(*to, BATCH_ADD_BATCH_MS)) \
+    X("walCommit", ADD(*to, BATCH_WAL_COMMIT_MS)) \
+    X("getOffset", ADD(*to, BATCH_OFFSETS_MS)) \
+    X("setOffsetRange", ADD(*to, BATCH_OFFSETS_MS)) \
+    X("getEndOffset", ADD(*to, BATCH_OFFSETS_MS))
+JSON_OBJECT(read_durations, struct batch, DURATION_FIELDS)
+
+#define WATERMARK_FIELD(X) X("watermark", read_time(c, to))
+JSON_OBJECT(read_watermark, int64_t, WATERMARK_FIELD)
+
+#define STATE_FIELDS(X) \
+    X("operatorName", cursor_string(c, &to->name)) \
+    X("numRowsTotal", add_amount(c, &to->rows, 1)) \
+    X("numRowsRemoved", ADD(*to->batch, BATCH_STATE_REMOVED_ROWS)) \
+    X("memoryUsedBytes", ADD(*to->batch, BATCH_STATE_BYTES)) \
+    X("numRowsDroppedByWatermark", ADD(*to->batch, BATCH_LATE_ROWS))
+JSON_OBJECT(read_state_fields, struct state_operator, STATE_FIELDS)
+
+#define BACKLOG_FIELD(X) X("maxOffsetsBehindLatest", ADD(*to, BATCH_BACKLOG))
+JSON_OBJECT(read_backlog, struct batch, BACKLOG_FIELD)
+/* clang-format on */
+
+static bool read_state_operator(struct cursor *c, struct stream_event *event)
+{
+    struct state_operator state = {.batch = &event->batch};
+    int64_t *rows = &event->batch.of[BATCH_STATE_ROWS];
+
+    if (!read_state_fields(c, &state))
+        return false;
+    *rows = checked_add(value_or(*rows, 0), state.rows);
+    if (state.rows >= event->largest_state_rows) {
+        event->largest_state_rows = state.rows;
+        event->state_operator = state.name;
+    }
+    return true;
+}
+
+static bool read_source_description(struct cursor *c, struct stream_event *event)
+{
+    return event->nsources < MAX_LISTED_SOURCES
+               ? cursor_string(c, &event->sources[event->nsources++])
+               : cursor_skip(c);
+}
+
+/* clang-format off */
+#define SOURCE_FIELDS(X) \
+    X("description", read_source_description(c, to)) \
+    X("startOffset", cursor_skip(c)) \
+    X("endOffset", cursor_skip(c)) \
+    X("latestOffset", cursor_skip(c)) \
+    X("numInputRows", ADD(to->batch, BATCH_INPUT_ROWS)) \
+    X("inputRowsPerSecond", add_amount(c, &to->batch.of[BATCH_ARRIVAL_MILLIROWS], 1000)) \
+    X("processedRowsPerSecond", cursor_skip(c)) \
+    X("metrics", read_backlog(c, &to->batch))
+JSON_OBJECT(read_source, struct stream_event, SOURCE_FIELDS)
+
+#define SINK_FIELDS(X) \
+    X("description", cursor_string(c, &to->sink)) \
+    X("numOutputRows", ADD(to->batch, BATCH_OUTPUT_ROWS))
+JSON_OBJECT(read_sink, struct stream_event, SINK_FIELDS)
+
+JSON_ARRAY(read_state_operators, struct stream_event, read_state_operator(c, to))
+JSON_ARRAY(read_sources, struct stream_event, read_source(c, to))
+
+#define IDENTITY_FIELDS(X) \
+    X("id", cursor_string(c, &to->id)) \
+    X("runId", cursor_string(c, &to->run_id)) \
+    X("name", cursor_string(c, &to->name)) \
+    X("timestamp", read_time(c, &to->batch.of[BATCH_START_MS]))
+
+#define PROGRESS_FIELDS(X) \
+    IDENTITY_FIELDS(X) \
+    X("batchId", cursor_int(c, &to->batch.of[BATCH_ID])) \
+    X("batchDuration", cursor_int(c, &to->batch.of[BATCH_DURATION_MS])) \
+    X("durationMs", read_durations(c, &to->batch)) \
+    X("eventTime", read_watermark(c, &to->batch.of[BATCH_WATERMARK_MS])) \
+    X("stateOperators", read_state_operators(c, to)) \
+    X("sources", read_sources(c, to)) \
+    X("sink", read_sink(c, to))
+JSON_OBJECT(read_progress, struct stream_event, PROGRESS_FIELDS)
+
+#define STREAM_FIELDS(X) \
+    X("Event", cursor_skip_string(c)) \
+    X("progress", read_progress(c, to)) \
+    IDENTITY_FIELDS(X) \
+    X("exception", cursor_string(c, &to->error)) \
+    X("errorClassOnException", cursor_string(c, &to->error_condition))
+JSON_OBJECT(read_stream_fields, struct stream_event, STREAM_FIELDS)
+/* clang-format on */
+
+/* Reads any of these events, and gives the stream that it names; NULL if it is malformed. */
+static struct stream *read_stream(struct decoder *decoder, struct cursor *c,
+                                  struct stream_event *event)
+{
+    *event = (struct stream_event){0};
+    for (int i = 0; i < BATCH_FIGURES; i++)
+        event->batch.of[i] = NO_VALUE;
+    if (!read_stream_fields(c, event) || !cursor_at_end(c) || !(event->run_id.at || event->id.at))
+        return NULL;
+
+    struct stream *stream = app_stream(
+        decoder->app, decoded_text(decoder, event->run_id.at ? event->run_id : event->id));
+
+    if (!stream->id)
+        stream->id = decoded_text(decoder, event->id);
+    if (!stream->name)
+        stream->name = decoded_text(decoder, event->name);
+    stream->start_ms = value_or(stream->start_ms, event->batch.of[BATCH_START_MS]);
+    decoder->app->streaming = true;
+    return stream;
+}
+
+bool decode_stream_start(struct decoder *decoder, struct cursor *c)
+{
+    struct stream_event event;
+
+    return read_stream(decoder, c, &event);
+}
+
+static void describe_ends(struct decoder *decoder, const struct stream_event *event,
+                          struct stream *stream)
+{
+    struct buf *list = &decoder->other_text;
+
+    buf_reset(list);
+    for (size_t i = 0; i < event->nsources; i++) {
+        buf_add_text(list, i ? "; " : "");
+        buf_add_str(list, decoded(decoder, event->sources[i]));
+    }
+    stream->sources = intern(&decoder->app->texts, str_of(buf_text(list)));
+    stream->sink = decoded_text(decoder, event->sink);
+}
+
+bool decode_stream_progress(struct decoder *decoder, struct cursor *c)
+{
+    struct stream_event event;
+    struct stream *stream = read_stream(decoder, c, &event);
+    int64_t *figures = event.batch.of;
+
+    if (!stream)
+        return false;
+    if (!stream->sources)
+        describe_ends(decoder, &event, stream);
+    /* Before Spark 3.5, a trigger that finds no data reports progress too, but runs no batch. */
+    if (figures[BATCH_ADD_BATCH_MS] == NO_VALUE && figures[BATCH_INPUT_ROWS] <= 0)
+        return true;
+    /* Until a first row has set it, the watermark reads 1970. */
+    if (figures[BATCH_WATERMARK_MS] == 0)
+        figures[BATCH_WATERMARK_MS] = NO_VALUE;
+    stream->state_operator = decoded_text(decoder, event.state_operator);
+    stream_add_batch(stream, &decoder->app->arena, &event.batch);
+    return true;
+}
+
+bool decode_stream_end(struct decoder *decoder, struct cursor *c)
+{
+    struct stream_event event;
+    struct stream *stream = read_stream(decoder, c, &event);
+
+    if (!stream)
+        return false;
+    stream->terminated = true;
+    stream->jobs_before_end = decoder->app->jobs.len;
+    stream->error = event.error.len ? decoded_text(decoder, event.error) : NULL;
+    stream->error_condition = decoded_text(decoder, event.error_condition);
+    return true;
+}
