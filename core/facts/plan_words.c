@@ -74,10 +74,10 @@ struct str hive_format(struct str text)
 
 bool uses_iceberg(const struct app *app)
 {
-    VEC_EACH (each, app->spark_properties.all)
+    VEC_EACH (each, app->listed_properties.all)
         if (text_starts_with((*each)->name, "spark.sql.catalog.") &&
             text_starts_with((*each)->value, "org.apache.iceberg."))
             return true;
-    return text_contains(properties_get(&app->spark_properties, "spark.sql.extensions"),
+    return text_contains(properties_get(&app->listed_properties, "spark.sql.extensions"),
                          "IcebergSparkSessionExtensions");
 }

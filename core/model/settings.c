@@ -74,11 +74,16 @@ double setting_double(const struct properties *set, const char *name, double fal
     return end == text.at + text.len && __builtin_isfinite(value) ? value : fallback;
 }
 
+bool flag_parse(const char *text, bool fallback)
+{
+    struct str word = str_trim(str_of(text_or(text, "")));
+
+    return is_word(word, "true") || (fallback && !is_word(word, "false"));
+}
+
 bool setting_bool(const struct properties *set, const char *name, bool fallback)
 {
-    struct str text = trimmed(set, name);
-
-    return is_word(text, "true") || (fallback && !is_word(text, "false"));
+    return flag_parse(properties_get(set, name), fallback);
 }
 
 /* Takes a number of up to three digits, and the dot after it. */
@@ -122,10 +127,4 @@ int64_t spark_release(const char *version)
     if (minor == NO_VALUE)
         return NO_VALUE;
     return SPARK_RELEASE(major, minor, value_or(take_part(&at), 0));
-}
-
-bool setting_adaptive(const struct properties *set, const char *version)
-{
-    return setting_bool(set, "spark.sql.adaptive.enabled",
-                        spark_release(version) >= SPARK_RELEASE(3, 2, 0));
 }

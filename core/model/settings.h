@@ -8,6 +8,8 @@
 /* Reads "512m", "10GB" or "1.5GiB"; the units are binary. A bare number counts `unit_bytes`, which
  * is MIB for the memory of a JVM and 1 for most others. NO_VALUE for NULL or any other text. */
 int64_t size_parse(const char *text, int64_t unit_bytes);
+/* Reads "true" or "false" in any case. `fallback` for NULL or any other text. */
+bool flag_parse(const char *text, bool fallback);
 
 /* Each gives `fallback` if the setting is absent or is not of that type. */
 int64_t setting_bytes(const struct properties *set, const char *name, int64_t unit_bytes,
@@ -23,8 +25,5 @@ bool setting_bool(const struct properties *set, const char *name, bool fallback)
  * "13.3.x-scala2.12", gives the release that it is built on. NO_VALUE, which is below every
  * release, for NULL or any other text. */
 int64_t spark_release(const char *version);
-
-/* Whether adaptive query execution is on: as set, or else by the release's default. */
-bool setting_adaptive(const struct properties *set, const char *version);
 
 #endif

@@ -56,7 +56,7 @@ enum cluster_manager cluster_manager_of(const struct app *app)
         return MANAGER_YARN;
     if (text_starts_with(master, "k8s"))
         return MANAGER_KUBERNETES;
-    if (text_starts_with(master, "spark://"))
+    if (text_starts_with(master, "spark://") || text_starts_with(master, "local-cluster"))
         return MANAGER_STANDALONE;
     return text_starts_with(master, "local") ? MANAGER_LOCAL : MANAGER_UNKNOWN;
 }
@@ -70,7 +70,7 @@ static bool has_setting_under(const struct properties *spark, const char *prefix
 }
 
 /* Not any spark.databricks setting will do: open-source Delta Lake has them too. */
-static bool is_databricks(const struct app *app)
+bool is_databricks(const struct app *app)
 {
     return app->runtime == RUNTIME_PHOTON ||
            has_setting_under(&app->spark_properties, "spark.databricks.clusterUsageTags.");

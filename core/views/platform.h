@@ -25,6 +25,7 @@ int platform_check_name(const char *name, struct err *err);
 /* One of the names above, so without a GPU: that of --platform, or else what the properties show.
  */
 const char *platform_of(const struct profile *profile);
+bool is_databricks(const struct app *app);
 
 enum cluster_manager {
     MANAGER_UNKNOWN,

@@ -59,7 +59,6 @@ TEST(falls_back_on_absent_and_malformed_values)
     ck_assert_double_eq(setting_double(&set, "word", 7), 7);
     ck_assert(!setting_bool(&set, "flag", true));
     ck_assert(setting_bool(&set, "word", true) && !setting_bool(&set, "word", false));
-    ck_assert(setting_adaptive(&set, "3.2.0") && !setting_adaptive(&set, "3.1.3"));
     properties_release(&set);
     intern_release(&texts);
 }

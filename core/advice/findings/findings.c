@@ -185,12 +185,12 @@ static const char *consequence_of(const struct app_fact *app, const struct suspe
     return suspect->sql_id != NO_VALUE ? " That failed the query." : " That failed the job.";
 }
 
-static void add_row(struct findings *findings, const struct inquiry *inquiry,
-                    const struct entry *entry)
+static void add_row(struct findings *findings, struct inquiry *inquiry, const struct entry *entry)
 {
     const struct suspect *suspect = &entry->suspect;
     struct wording words = {0};
 
+    inquiry->site.settings = app_settings_in(inquiry->app, suspect->sql_id);
     suspect->rule->explain(inquiry, suspect, &words);
     buf_add_text(&words.evidence, consequence_of(&inquiry->facts->app, suspect));
     if (entry->others)
@@ -211,7 +211,7 @@ static void add_row(struct findings *findings, const struct inquiry *inquiry,
     if (suspect->rule == &oom_rule && findings->shortage == SHORT_OF_NOTHING)
         findings->shortage = (enum shortage)suspect->figures[OOM_SHORTAGE];
     if (suspect->rule == &heap_rule)
-        findings->enough_heap_bytes = enough_heap_bytes(suspect->executor);
+        findings->enough_heap_bytes = enough_heap_bytes(inquiry->app, suspect->executor);
     buf_release(&words.evidence);
     buf_release(&words.advice);
 }
@@ -251,6 +251,8 @@ void findings_detect(struct findings *findings, const struct profile *profile)
     struct inquiry inquiry = {
         .app = profile->app,
         .facts = profile->facts,
+        .findings = findings,
+        .site = site_of(profile->app),
         .task_cores = cores_per_task(profile->app),
     };
 
@@ -261,6 +263,14 @@ void findings_detect(struct findings *findings, const struct profile *profile)
     search_cluster(&inquiry);
     judge(findings, &inquiry);
     VEC_RELEASE(inquiry.suspects);
+}
+
+bool findings_lean(const struct findings *findings, const char *setting, enum direction direction)
+{
+    VEC_EACH (leaning, findings->leanings)
+        if (leaning->direction == direction && text_equal(leaning->setting, setting))
+            return true;
+    return false;
 }
 
 void findings_summarise(const struct findings *findings, struct app_fact *app)
@@ -312,6 +322,7 @@ void findings_describe(const struct findings *findings, struct buf *report)
 void findings_release(struct findings *findings)
 {
     VEC_RELEASE(findings->all);
+    VEC_RELEASE(findings->leanings);
     arena_release(&findings->texts);
 }
 

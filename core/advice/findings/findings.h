@@ -29,6 +29,14 @@ enum shortage {
     SHORT_OF_GPU_MEMORY,
 };
 
+enum direction { DOWNWARDS = -1, UPWARDS = 1 };
+
+/* The way in which a finding's advice moves a setting. */
+struct leaning {
+    const char *setting;
+    enum direction direction;
+};
+
 /* Zeroed means empty. A kind has a few rows at most; its first also holds the costs of the cases
  * that got none. facts_find_stage() leads from a row to the figures behind it. */
 struct findings {
@@ -36,6 +44,7 @@ struct findings {
     int64_t wall_cost_ms, core_cost_ms; /* of them all, with overlapping costs counted once */
     enum shortage shortage;             /* of the first oom finding */
     int64_t enough_heap_bytes;          /* what oversized_memory advises; 0 without it */
+    VEC(struct leaning) leanings;
     struct arena texts;
 };
 
@@ -45,6 +54,8 @@ extern const struct table_def findings_table;
 
 /* Reads everything in `profile` but its findings. */
 void findings_detect(struct findings *findings, const struct profile *profile);
+/* Whether some advice moves the setting that way. */
+bool findings_lean(const struct findings *findings, const char *setting, enum direction direction);
 /* Copies the top finding and the costs into the application's own facts. */
 void findings_summarise(const struct findings *findings, struct app_fact *app);
 /* The opening lines of profile.log. */

@@ -7,8 +7,9 @@
 
 #include "core/advice/detect.h"
 #include "core/advice/findings/findings.h"
+#include "core/advice/known_settings.h"
 #include "core/advice/thresholds.h"
-#include "core/base/human.h"
+#include "core/facts/node_metrics.h"
 
 enum harm { HARM_NONE, HARM_FAILED_JOB, HARM_FAILED_APP };
 
@@ -49,6 +50,8 @@ struct suspect {
 struct inquiry {
     const struct app *app;
     const struct facts *facts;
+    struct findings *findings; /* the rows so far */
+    struct site site;          /* while a suspect is explained, with the settings of its query */
     int64_t task_cores;
     VEC(struct suspect) suspects;
 };
@@ -67,27 +70,9 @@ void search_cluster(struct inquiry *inquiry);
 extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule;
 
 /* The heap that is enough for an executor that peaked as this one did. */
-int64_t enough_heap_bytes(const struct executor *fullest);
+int64_t enough_heap_bytes(const struct app *app, const struct executor *fullest);
 
-/* Pieces of advice that several rules give. Each appends a clause, without a full stop. */
-
-/* "NAME (now VALUE)", or "NAME (now BY_DEFAULT, the default)" if it is not set. */
-void name_setting(struct buf *out, const struct inquiry *inquiry, const char *name,
-                  const char *by_default);
-/* The setting of the heap that tasks run in, which in local mode is the driver's. */
-void name_heap_setting(struct buf *out, const struct inquiry *inquiry);
-/* "raise ..." or "lower ...": the setting that sizes this stage's tasks. `stage` may be NULL. */
-void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
-                          const struct stage_fact *stage);
-/* Whole sentences, each followed by a space: the settings that leave a GPU short of memory. */
-void advise_gpu_memory(struct buf *out, const struct inquiry *inquiry,
-                       const struct stage_fact *stage);
-
-bool runs_locally(const struct inquiry *inquiry);
-bool runs_adaptively(const struct inquiry *inquiry);
-bool release_since(const struct inquiry *inquiry, int major, int minor);
-/* A setting that is on or off. */
-bool is_on(const struct inquiry *inquiry, const char *name, bool by_default);
+bool has_barrier_stage(const struct app *app);
 bool reads_shuffle(const struct stage_fact *stage);
 
 /* Rounded; 0 of nothing. */

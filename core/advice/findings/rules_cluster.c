@@ -1,9 +1,9 @@
 /* driver_gap, idle_cores and oversized_memory: what the application held and did not use. */
 #include <math.h>
 
-#include "core/advice/findings/rules.h"
+#include "core/advice/findings/advise.h"
+#include "core/advice/findings/failures.h"
 #include "core/facts/capacity.h"
-#include "core/model/settings.h"
 
 struct period {
     int64_t start_ms, end_ms;
@@ -57,41 +57,40 @@ static void explain_gap(const struct inquiry *inquiry, const struct suspect *sus
                      "other systems) into tasks, or submit independent jobs at once.");
 }
 
+static void advise_fewer_executors(const struct inquiry *inquiry, struct buf *advice)
+{
+    const char *count = can_set(inquiry, EXECUTOR_INSTANCES) ? EXECUTOR_INSTANCES : MAX_TOTAL_CORES;
+    /* An executor may go only if its shuffle files can do without it, or are tracked. */
+    const char *keeper = can_set(inquiry, SHUFFLE_TRACKING) && !is_on(inquiry, SHUFFLE_SERVICE)
+                             ? SHUFFLE_TRACKING
+                             : SHUFFLE_SERVICE;
+
+    /* Spark refuses barrier stages under dynamic allocation, and a stream is never idle enough. */
+    if (can_set(inquiry, keeper) && !has_barrier_stage(inquiry->app) && !inquiry->app->streaming) {
+        turn_on_settings(advice, inquiry, NAMES(DYNAMIC_ALLOCATION, keeper));
+        buf_add_text(advice, ", or ");
+    }
+    lower_setting(advice, inquiry, count);
+}
+
 static void advise_idle(const struct inquiry *inquiry, struct buf *advice)
 {
-    const struct properties *settings = &inquiry->app->spark_properties;
-
     if (inquiry->facts->app.interactive)
         buf_add_text(advice, "Close the session when it is not in use. ");
     if (runs_locally(inquiry)) {
         buf_add_text(advice, "Ask for fewer cores in ");
-        name_setting(advice, inquiry, "spark.master", NULL);
-    } else if (properties_get(settings, "spark.databricks.clusterUsageTags.clusterId")) {
+        name_setting(advice, inquiry, MASTER);
+    } else if (!can_set(inquiry, DYNAMIC_ALLOCATION)) {
         buf_add_text(advice, "Give the cluster fewer workers, or let it scale and end sooner");
-    } else if (is_on(inquiry, "spark.dynamicAllocation.enabled", false)) {
-        bool has_minimum = setting_int(settings, "spark.dynamicAllocation.minExecutors", 0) > 0;
+    } else if (is_on(inquiry, DYNAMIC_ALLOCATION)) {
+        bool has_minimum = setting_amount(&inquiry->site, MIN_EXECUTORS) > 0;
 
-        buf_add_text(advice, has_minimum ? "Lower " : "Ask for less with ");
-        name_setting(advice, inquiry,
-                     has_minimum ? "spark.dynamicAllocation.minExecutors"
-                                 : "spark.dynamicAllocation.maxExecutors",
-                     NULL);
+        lower_setting(advice, inquiry, has_minimum ? MIN_EXECUTORS : MAX_EXECUTORS);
         buf_add_text(advice, ", or shorten ");
-        name_setting(advice, inquiry, "spark.dynamicAllocation.executorIdleTimeout", "60s");
+        name_setting(advice, inquiry, IDLE_TIMEOUT);
         buf_add_text(advice, "; an executor with cached data is never released by default");
     } else {
-        buf_add_text(advice, "Set spark.dynamicAllocation.enabled=true");
-        if (!is_on(inquiry, "spark.shuffle.service.enabled", false) &&
-            !release_since(inquiry, 3, 4))
-            buf_printf(advice, " and spark.%s.enabled=true",
-                       release_since(inquiry, 3, 0) ? "dynamicAllocation.shuffleTracking"
-                                                    : "shuffle.service");
-        buf_add_text(advice, ", or ask for less with ");
-        name_setting(advice, inquiry,
-                     text_starts_with(properties_get(settings, "spark.master"), "spark:")
-                         ? "spark.cores.max"
-                         : "spark.executor.instances",
-                     NULL);
+        advise_fewer_executors(inquiry, advice);
     }
     buf_add_char(advice, '.');
 }
@@ -112,10 +111,12 @@ static void explain_idle(const struct inquiry *inquiry, const struct suspect *su
     advise_idle(inquiry, &out->advice);
 }
 
-int64_t enough_heap_bytes(const struct executor *fullest)
+int64_t enough_heap_bytes(const struct app *app, const struct executor *fullest)
 {
     double bytes = amount(fullest->peak_heap_bytes) * (100 + HEAP_HEADROOM_PERCENT) / 100;
 
+    if (app->gpu_plugin)
+        bytes = fmax(bytes, amount(fullest->cores) * GPU_HEAP_BYTES_PER_CORE);
     return number_round(ceil(bytes / GIB) * GIB);
 }
 
@@ -127,11 +128,10 @@ static void explain_heap(const struct inquiry *inquiry, const struct suspect *su
     buf_printf(&out->evidence,
                "No executor was seen to use more than %s of its %s heap (%" PRId64 " %%).",
                human_bytes(peak).text, human_bytes(heap).text, percent_of(peak, heap));
-    buf_add_text(&out->advice, "Lower ");
-    name_heap_setting(&out->advice, inquiry);
+    lower_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
     buf_printf(&out->advice,
                " in steps towards %" PRId64 "g; the heap is only sampled, so peaks can hide.",
-               enough_heap_bytes(suspect->executor) / GIB);
+               enough_heap_bytes(inquiry->app, suspect->executor) / GIB);
 }
 
 static const struct rule gap_rule = {"driver_gap", explain_gap, COST_OF_IDLENESS,
@@ -264,12 +264,12 @@ static void search_idle_cores(struct inquiry *inquiry)
 
 static void search_unused_heap(struct inquiry *inquiry)
 {
-    int64_t heap =
-        setting_bytes(&inquiry->app->spark_properties, "spark.executor.memory", MIB, GIB);
+    int64_t heap = setting_amount(&inquiry->site, EXECUTOR_MEMORY);
     const struct executor *fullest = NULL;
 
     VEC_EACH (other, inquiry->suspects)
-        if (other->rule == &oom_rule || other->rule == &spill_rule || other->rule == &gc_rule)
+        if (other->rule == &oom_rule || other->rule == &spill_rule || other->rule == &gc_rule ||
+            other->rule == &loss_rule)
             return;
     /* Executors of other resource profiles have heaps of other sizes. */
     VEC_EACH (entry, inquiry->app->executors)
@@ -281,7 +281,8 @@ static void search_unused_heap(struct inquiry *inquiry)
 
     double unused = amount(heap) - amount(fullest->peak_heap_bytes);
 
-    if (unused >= UNUSED_HEAP_FLOOR_BYTES && 100 * unused >= UNUSED_HEAP_PERCENT * amount(heap)) {
+    if (unused >= UNUSED_HEAP_FLOOR_BYTES && 100 * unused >= UNUSED_HEAP_PERCENT * amount(heap) &&
+        enough_heap_bytes(inquiry->app, fullest) < heap) {
         struct suspect *suspect = suspect_add(inquiry, &heap_rule, NULL, (struct symptom){0});
 
         suspect->executor = fullest;

@@ -1,4 +1,5 @@
 /* retries and executor_loss: what went wrong, and what to try. search_failures finds the cases. */
+#include "core/advice/findings/advise.h"
 #include "core/advice/findings/failures.h"
 #include "core/facts/parts.h"
 
@@ -12,15 +13,31 @@ static void quote_error(struct buf *out, const char *message)
     intern_release(&texts);
 }
 
+/* On YARN, Spark decommissions only where there is no shuffle service. */
 static void advise_against_loss(const struct inquiry *inquiry, struct buf *advice)
 {
-    if (release_since(inquiry, 3, 1) && !is_on(inquiry, "spark.decommission.enabled", false))
-        buf_add_text(advice, "If the machines are pre-emptible, set spark.decommission.enabled and "
-                             "spark.storage.decommission.enabled to true, so that their shuffle "
-                             "data moves in time.");
-    else if (!is_on(inquiry, "spark.shuffle.service.enabled", false))
-        buf_add_text(advice, "With spark.shuffle.service.enabled=true, shuffle data outlives its "
-                             "executor.");
+    bool can_decommission =
+        can_set(inquiry, DECOMMISSION) &&
+        !(inquiry->site.manager == MANAGER_YARN && is_on(inquiry, SHUFFLE_SERVICE));
+
+    if (can_decommission &&
+        !(is_on(inquiry, DECOMMISSION) && is_on(inquiry, DECOMMISSION_STORAGE) &&
+          is_on(inquiry, DECOMMISSION_SHUFFLE))) {
+        buf_add_text(advice, "If the machines are pre-emptible, ");
+        turn_on_settings(advice, inquiry,
+                         NAMES(DECOMMISSION, DECOMMISSION_STORAGE, DECOMMISSION_SHUFFLE));
+        buf_add_text(advice, ", so that their shuffle data moves in time.");
+    } else if (can_turn_on(inquiry, SHUFFLE_SERVICE)) {
+        buf_add_text(advice, "With " SHUFFLE_SERVICE "=true, shuffle data outlives its executor.");
+    }
+}
+
+static void advise_more_tries(const struct inquiry *inquiry, struct buf *advice)
+{
+    if (can_set(inquiry, MAX_FAILURES))
+        raise_setting(advice, inquiry, MAX_FAILURES);
+    else
+        buf_add_text(advice, "allow more tries in the master, as in local[*,4]");
 }
 
 static void explain_retries(const struct inquiry *inquiry, const struct suspect *suspect,
@@ -48,19 +65,16 @@ static void explain_retries(const struct inquiry *inquiry, const struct suspect 
         advise_against_loss(inquiry, &out->advice);
     } else if (suspect->harm != HARM_NONE) {
         buf_add_text(&out->advice, "Fix the error in the code or the data; failed_tasks.csv lists "
-                                   "the tries. Only if it comes and goes, raise ");
-        name_setting(&out->advice, inquiry, "spark.task.maxFailures",
-                     runs_locally(inquiry) ? "1" : "4");
+                                   "the tries. Only if it comes and goes, ");
+        advise_more_tries(inquiry, &out->advice);
         buf_add_char(&out->advice, '.');
     } else {
         buf_add_text(&out->advice, "Fix the error that failed_tasks.csv shows.");
-
-        const char *exclusion = release_since(inquiry, 3, 1) ? "spark.excludeOnFailure.enabled"
-                                                             : "spark.blacklist.enabled";
-
-        if (!runs_locally(inquiry) && !is_on(inquiry, exclusion, false))
-            buf_printf(&out->advice, " If hosts.csv puts the failures on one host, set %s=true.",
-                       exclusion);
+        if (can_turn_on(inquiry, EXCLUDE_ON_FAILURE)) {
+            buf_add_text(&out->advice, " If hosts.csv puts the failures on one host, ");
+            turn_on_settings(&out->advice, inquiry, NAMES(EXCLUDE_ON_FAILURE));
+            buf_add_char(&out->advice, '.');
+        }
     }
 }
 
@@ -85,14 +99,14 @@ static void explain_loss(const struct inquiry *inquiry, const struct suspect *su
         buf_add_text(&out->advice, "It ran out of memory: see the oom finding.");
     } else if (text_contains(reason, "code 137") || text_contains(reason, "status: 137")) {
         buf_add_text(&out->advice, "Status 137 means that it was killed, most often by the kernel "
-                                   "for its memory. If the host's log says so, raise ");
-        name_setting(&out->advice, inquiry, "spark.executor.memoryOverhead", "10 % of the heap");
+                                   "for its memory. If the host's log says so, ");
+        advise_more_overhead(&out->advice, inquiry);
         buf_add_char(&out->advice, '.');
     } else if (text_contains(reason, "heartbeat")) {
-        buf_add_text(&out->advice, "Look for long GC pauses in its log, and raise ");
-        name_heap_setting(&out->advice, inquiry);
+        buf_add_text(&out->advice, "Look for long GC pauses in its log, and ");
+        raise_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
         buf_add_text(&out->advice, " or ");
-        name_setting(&out->advice, inquiry, "spark.network.timeout", "120s");
+        name_setting(&out->advice, inquiry, NETWORK_TIMEOUT);
         buf_add_char(&out->advice, '.');
     } else {
         buf_add_text(&out->advice, "Its log, or its host's, tells why. ");

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/advice/findings/rules.h"
+#include "core/advice/findings/advise.h"
 
 enum gpu_figure { GPU_WAIT_MS, GPU_RETRIES, GPU_RETRY_MS, GPU_FIGURES };
 
@@ -15,6 +15,17 @@ static const struct {
     {"gpuRetryComputationTime", GPU_RETRY_MS},
 };
 
+static const struct rule retry_rule;
+
+static bool lacked_gpu_memory(const struct inquiry *inquiry)
+{
+    VEC_EACH (other, inquiry->suspects)
+        if (other->rule == &retry_rule || other->rule == &oom_rule ||
+            (other->rule == &spill_rule && other->stage->disk_spill_bytes <= 0))
+            return true;
+    return false;
+}
+
 static void explain_wait(const struct inquiry *inquiry, const struct suspect *suspect,
                          struct wording *out)
 {
@@ -23,15 +34,18 @@ static void explain_wait(const struct inquiry *inquiry, const struct suspect *su
     buf_printf(
         &out->evidence, "Tasks waited %s of their %s for a turn on the GPU (%" PRId64 " %%).",
         human_duration(wait_ms).text, human_duration(run_ms).text, percent_of(wait_ms, run_ms));
-    if (suspect->figures[GPU_RETRIES] > 0) {
+    if (suspect->figures[GPU_RETRIES] > 0 || lacked_gpu_memory(inquiry)) {
         buf_add_text(&out->advice, "The GPU has no memory for more tasks at once. Add");
     } else {
-        buf_add_text(&out->advice, "If the GPU has memory to spare, raise ");
-        name_setting(&out->advice, inquiry, "spark.rapids.sql.concurrentGpuTasks", NULL);
+        buf_add_text(&out->advice, "If the GPU has memory to spare, ");
+        raise_setting(&out->advice, inquiry, GPU_TASKS);
         buf_add_text(&out->advice, ". Otherwise add");
     }
-    buf_add_text(&out->advice, " GPUs, or save cores by lowering ");
-    name_setting(&out->advice, inquiry, "spark.executor.cores", NULL);
+    buf_add_text(&out->advice, " GPUs");
+    if (can_set(inquiry, EXECUTOR_CORES)) {
+        buf_add_text(&out->advice, ", or save cores: ");
+        lower_setting(&out->advice, inquiry, EXECUTOR_CORES);
+    }
     buf_add_char(&out->advice, '.');
 }
 
@@ -55,8 +69,7 @@ static void explain_fallback(const struct inquiry *inquiry, const struct suspect
                              struct wording *out)
 {
     const struct operator_fact *node = suspect->subject;
-    const char *explain =
-        properties_get(&inquiry->app->spark_properties, "spark.rapids.sql.explain");
+    const char *explain = properties_get(inquiry->site.settings, "spark.rapids.sql.explain");
 
     buf_add_str(&out->evidence, str_trim(str_of(node->name)));
     buf_printf(&out->evidence, " (node %" PRId64 ") ran on the CPU", node->node_id);
@@ -146,7 +159,8 @@ static bool fallback_matters(const struct inquiry *inquiry, const struct stage_f
 {
     const struct query_fact *query = facts_find_query(inquiry->facts, stage->sql_id);
 
-    return query && stage->task_time_ms >= FALLBACK_FLOOR_MS &&
+    return query && setting_bool(app_settings_in(inquiry->app, query->id), PLUGIN_ENABLED, true) &&
+           stage->task_time_ms >= FALLBACK_FLOOR_MS &&
            100 * amount(stage->task_time_ms) >=
                FALLBACK_QUERY_PERCENT * amount(query->task_time_ms);
 }
@@ -202,7 +216,6 @@ void search_gpu(struct inquiry *inquiry)
         }
         search_gpu_metrics(inquiry, *stage, busiest, run_ms);
     }
-    if (app->gpu_plugin && is_on(inquiry, "spark.rapids.sql.enabled", true) &&
-        !(mode && strcasecmp(mode, "explainOnly") == 0))
+    if (app->gpu_plugin && !(mode && strcasecmp(mode, "explainOnly") == 0))
         search_fallbacks(inquiry);
 }

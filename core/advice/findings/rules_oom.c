@@ -1,4 +1,5 @@
 /* oom: which memory ran out, and what gives more of it. search_failures finds the cases. */
+#include "core/advice/findings/advise.h"
 #include "core/advice/findings/failures.h"
 #include "core/base/utf8.h"
 #include "core/views/oom_signals.h"
@@ -71,24 +72,15 @@ static void advise_oom(const struct inquiry *inquiry, const struct suspect *susp
     if (shortage == SHORT_OF_GPU_MEMORY) {
         advise_gpu_memory(advice, inquiry, suspect->stage);
     } else if (shortage == SHORT_OF_DRIVER_MEMORY) {
-        buf_add_text(advice, "Raise ");
-        name_setting(advice, inquiry, "spark.driver.memory", "1g");
-        buf_add_text(advice, ", or bring less to the driver: collect fewer rows, and lower ");
-        name_setting(advice, inquiry, "spark.sql.autoBroadcastJoinThreshold", "10m");
-        buf_add_char(advice, '.');
-    } else if (shortage == SHORT_OF_OVERHEAD && runs_locally(inquiry)) {
-        buf_add_text(advice, "Use a machine with more memory, or make the tasks smaller: ");
-        advise_smaller_tasks(advice, inquiry, suspect->stage);
+        raise_setting(advice, inquiry, DRIVER_MEMORY);
+        buf_add_text(advice, ", or bring less to the driver: collect fewer rows, and ");
+        lower_setting(advice, inquiry, BROADCAST_THRESHOLD);
         buf_add_char(advice, '.');
     } else {
-        buf_add_text(advice, "Raise ");
         if (shortage == SHORT_OF_HEAP)
-            name_heap_setting(advice, inquiry);
+            raise_setting(advice, inquiry, heap_setting(&inquiry->site));
         else
-            name_setting(advice, inquiry,
-                         release_since(inquiry, 2, 3) ? "spark.executor.memoryOverhead"
-                                                      : "spark.yarn.executor.memoryOverhead",
-                         "10 % of the heap");
+            advise_more_overhead(advice, inquiry);
         buf_add_text(advice, ", or make the tasks smaller: ");
         advise_smaller_tasks(advice, inquiry, suspect->stage);
         buf_add_char(advice, '.');

@@ -1,7 +1,7 @@
 /* row_explosion and small_files: what the operators' figures show. */
 #include <math.h>
 
-#include "core/advice/findings/rules.h"
+#include "core/advice/findings/advise.h"
 
 enum { FILES_COUNT, FILES_BYTES, FILES_WRITTEN };
 
@@ -46,7 +46,7 @@ static void explain_small_files(const struct inquiry *inquiry, const struct susp
     if (!suspect->figures[FILES_WRITTEN])
         buf_add_text(&out->advice, "Compact the table into files of 128 MiB or so, or partition it "
                                    "less finely.");
-    else if (release_since(inquiry, 3, 2) && runs_adaptively(inquiry))
+    else if (release_since(inquiry, 3, 2) && is_on(inquiry, ADAPTIVE))
         buf_add_text(&out->advice,
                      "Before the write, add a REBALANCE hint on the table's partition "
                      "columns, or coalesce().");

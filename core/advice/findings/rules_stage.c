@@ -1,8 +1,7 @@
 /* skew, spill, gc, small_tasks and slow_host: what the tasks' figures show. */
 #include <math.h>
 
-#include "core/advice/findings/rules.h"
-#include "core/model/settings.h"
+#include "core/advice/findings/advise.h"
 
 static bool node_ran_in(const struct plan_node *node, int64_t stage_id)
 {
@@ -35,23 +34,18 @@ static bool stage_runs(const struct inquiry *inquiry, const struct stage_fact *s
 static void advise_skewed_join(const struct inquiry *inquiry, const struct stage_fact *stage,
                                struct buf *advice)
 {
-    static const char threshold[] = "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes";
-    static const char force[] = "spark.sql.adaptive.forceOptimizeSkewedJoin";
-
-    if (!release_since(inquiry, 3, 0)) {
-        buf_add_text(advice, "This Spark cannot split a skewed join by itself.");
-    } else if (!runs_adaptively(inquiry)) {
-        buf_add_text(advice, "Set spark.sql.adaptive.enabled=true, which splits skewed joins.");
-    } else if (!is_on(inquiry, "spark.sql.adaptive.skewJoin.enabled", true)) {
-        buf_add_text(advice, "Set spark.sql.adaptive.skewJoin.enabled=true.");
-    } else if (stage->longest_bytes <
-               setting_bytes(&inquiry->app->spark_properties, threshold, 1, 256 * MIB)) {
-        buf_add_text(advice, "Lower ");
-        name_setting(advice, inquiry, threshold, "256m");
+    if (!can_set(inquiry, SKEW_JOIN)) {
+        buf_add_text(advice, "Spark cannot split this skewed join by itself.");
+    } else if (!is_on(inquiry, ADAPTIVE) || !is_on(inquiry, SKEW_JOIN)) {
+        turn_on_settings(advice, inquiry, NAMES(ADAPTIVE, SKEW_JOIN));
+        buf_add_text(advice, ", which splits skewed joins.");
+    } else if (stage->longest_bytes < setting_amount(&inquiry->site, SKEW_JOIN_THRESHOLD)) {
+        lower_setting(advice, inquiry, SKEW_JOIN_THRESHOLD);
         buf_printf(advice, " below this task's %s, so that Spark splits it.",
                    human_bytes(stage->longest_bytes).text);
-    } else if (release_since(inquiry, 3, 3) && !is_on(inquiry, force, false)) {
-        buf_printf(advice, "Set %s=true, which splits it even at the price of a shuffle.", force);
+    } else if (can_turn_on(inquiry, FORCE_SKEW_JOIN)) {
+        turn_on_settings(advice, inquiry, NAMES(FORCE_SKEW_JOIN));
+        buf_add_text(advice, ", which splits it even at the price of a shuffle.");
     } else {
         buf_add_text(advice, "Adaptive execution did not split this join.");
     }
@@ -61,9 +55,8 @@ static void advise_skewed_join(const struct inquiry *inquiry, const struct stage
 
 static void advise_speculation(const struct inquiry *inquiry, struct buf *advice)
 {
-    if (!runs_locally(inquiry) && !is_on(inquiry, "spark.speculation", false))
-        buf_add_text(advice,
-                     " With spark.speculation=true, Spark runs such tasks again elsewhere.");
+    if (can_turn_on(inquiry, SPECULATION) && !has_barrier_stage(inquiry->app))
+        buf_add_text(advice, " With " SPECULATION "=true, Spark runs such tasks again elsewhere.");
 }
 
 static void advise_skew(const struct inquiry *inquiry, const struct stage_fact *stage,
@@ -132,13 +125,13 @@ static void explain_spill(const struct inquiry *inquiry, const struct suspect *s
         return;
     }
     if (detect_skew(stage).found && skew_is_in_data(stage)) {
-        buf_add_text(&out->advice, "Fix this stage's skew first. Failing that, raise ");
+        buf_add_text(&out->advice, "Fix this stage's skew first. Failing that, ");
     } else {
         buf_add_text(&out->advice, "Make the tasks smaller: ");
         advise_smaller_tasks(&out->advice, inquiry, stage);
-        buf_add_text(&out->advice, ". Or raise ");
+        buf_add_text(&out->advice, ". Or ");
     }
-    name_heap_setting(&out->advice, inquiry);
+    raise_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
     buf_add_char(&out->advice, '.');
 }
 
@@ -150,8 +143,7 @@ static void explain_gc(const struct inquiry *inquiry, const struct suspect *susp
     buf_printf(&out->evidence, "Garbage collection took %s of the tasks' %s (%" PRId64 " %%).",
                human_duration(stage->gc_time_ms).text, human_duration(stage->task_time_ms).text,
                percent_of(stage->gc_time_ms, stage->task_time_ms));
-    buf_add_text(&out->advice, "Raise ");
-    name_heap_setting(&out->advice, inquiry);
+    raise_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
     buf_add_text(&out->advice, ", cache less, or make the tasks smaller: ");
     advise_smaller_tasks(&out->advice, inquiry, stage);
     buf_add_char(&out->advice, '.');
@@ -160,33 +152,33 @@ static void explain_gc(const struct inquiry *inquiry, const struct suspect *susp
 static void advise_larger_tasks(const struct inquiry *inquiry, const struct stage_fact *stage,
                                 struct buf *advice)
 {
-    static const char coalesce[] = "spark.sql.adaptive.coalescePartitions.enabled";
-
     bool reads_nothing = !reads_shuffle(stage) && stage->input_bytes <= 0;
 
     if (stage->sql_id == NO_VALUE || reads_nothing) {
         buf_add_text(advice, "Ask for fewer partitions in the code, or coalesce() them");
-        if (stage->sql_id == NO_VALUE && reads_nothing && inquiry->facts->queries.len) {
+        if (stage->sql_id == NO_VALUE && reads_nothing && inquiry->facts->queries.len &&
+            can_set(inquiry, LISTING_PARALLELISM)) {
             buf_add_text(advice,
-                         ". If this is Spark listing a table's directories, one to a task, lower ");
-            name_setting(advice, inquiry,
-                         "spark.sql.sources.parallelPartitionDiscovery.parallelism", "10000");
+                         ". If this is Spark listing a table's directories, one to a task, ");
+            lower_setting(advice, inquiry, LISTING_PARALLELISM);
         }
     } else if (!reads_shuffle(stage)) {
-        buf_add_text(advice, "Compact the input into larger files, or raise ");
-        name_setting(advice, inquiry, "spark.sql.files.maxPartitionBytes", "128m");
+        buf_add_text(advice, "Compact the input into larger files");
+        if (can_set(inquiry, SPLIT_SIZE)) {
+            buf_add_text(advice, ", or ");
+            raise_setting(advice, inquiry, SPLIT_SIZE);
+        }
     } else {
-        buf_add_text(advice, "Lower ");
-        name_setting(advice, inquiry, "spark.sql.shuffle.partitions", "200");
-        if (inquiry->app->streaming)
+        lower_setting(advice, inquiry, partitions_setting(inquiry));
+        if (inquiry->app->streaming) {
             buf_add_text(advice, "; a stream with state needs a new checkpoint for that");
-        else if (release_since(inquiry, 3, 0) && !runs_adaptively(inquiry))
-            buf_add_text(advice,
-                         ", or set spark.sql.adaptive.enabled=true to merge small partitions");
-        else if (release_since(inquiry, 3, 0) && !is_on(inquiry, coalesce, true))
-            buf_printf(advice, ", or set %s=true", coalesce);
-        else
+        } else if (can_turn_on(inquiry, ADAPTIVE) || can_turn_on(inquiry, COALESCE)) {
+            buf_add_text(advice, ", or ");
+            turn_on_settings(advice, inquiry, NAMES(ADAPTIVE, COALESCE));
+            buf_add_text(advice, " to merge small partitions");
+        } else {
             buf_add_text(advice, ", or the number given to repartition()");
+        }
     }
     buf_add_char(advice, '.');
 }

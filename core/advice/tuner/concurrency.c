@@ -1,8 +1,6 @@
 /* How many tasks and threads share a GPU executor. */
 #include "core/advice/tuner/rules.h"
 
-#include "core/model/settings.h"
-
 #define TASK_GPUS "spark.task.resource.gpu.amount"
 #define DISCOVERY_SCRIPT "spark.executor.resource.gpu.discoveryScript"
 #define READ_THREADS "spark.rapids.sql.multiThreadedRead.numThreads"
@@ -44,7 +42,7 @@ static void tune_gpu_scheduling(struct sheet *sheet)
         sheet_leave_open(sheet, DISCOVERY_SCRIPT,
                          "Executors need a script that lists their GPUs, and its path is yours to "
                          "give. Spark ships one, examples/src/main/scripts/getGpusResources.sh");
-    if (sheet->manager == MANAGER_KUBERNETES)
+    if (sheet->now.manager == MANAGER_KUBERNETES)
         sheet_set(sheet, "spark.executor.resource.gpu.vendor", "nvidia.com",
                   "Kubernetes names a GPU resource by its vendor");
 }
@@ -56,8 +54,7 @@ static void tune_gpu_tasks(struct sheet *sheet, const struct app *app)
     int64_t fitting = gpu->memory_mib / (constants->gpu_bytes_per_task / MIB);
 
     if (!app || plugin_release(app) < SELF_TUNING_PLUGIN)
-        sheet_set_count(sheet, "spark.rapids.sql.concurrentGpuTasks",
-                        MAX(1, MIN(fitting, constants->max_gpu_tasks)),
+        sheet_set_count(sheet, GPU_TASKS, MAX(1, MIN(fitting, constants->max_gpu_tasks)),
                         "One for each %s of the GPU's memory, and at most %s",
                         human_bytes(constants->gpu_bytes_per_task).text,
                         count_text(constants->max_gpu_tasks).text);

@@ -1,7 +1,6 @@
 #include "core/advice/tuner/constants.h"
 
 #include "core/advice/tuner/yaml_fields.h"
-#include "core/model/settings.h"
 
 enum kind { COUNT, SIZE, BULK, NUMBER, FRACTION, RESERVE, FLAG, TEXT };
 

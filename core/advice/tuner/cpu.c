@@ -1,15 +1,11 @@
 /* Settings for an application that does not use the GPU. Each answers a finding, so a healthy
  * application gets none. */
-#include "core/advice/tuner/cpu.h"
-
 #include <math.h>
 
 #include "core/advice/detect.h"
-#include "core/advice/findings/findings.h"
-#include "core/model/settings.h"
+#include "core/advice/tuner/cpu_tasks.h"
 
 #define MEMORY_STEP_BYTES (256 * MIB)
-#define MIN_OVERHEAD_BYTES (384 * MIB) /* Spark's own floor */
 
 /* Grows from the log's value, so two reasons do not compound. */
 static void grow(struct sheet *sheet, const char *name, int64_t before, const char *reason)
@@ -27,21 +23,15 @@ static void grow(struct sheet *sheet, const char *name, int64_t before, const ch
 
 static void grow_heap(struct sheet *sheet, const char *reason)
 {
-    grow(sheet, heap_setting(sheet), sheet_number_before(sheet, heap_setting(sheet)), reason);
+    grow(sheet, heap_setting(&sheet->now), sheet_number_before(sheet, heap_setting(&sheet->now)),
+         reason);
 }
 
-static void grow_overhead(struct sheet *sheet, const struct app *app)
+static void grow_overhead(struct sheet *sheet)
 {
-    int64_t release = spark_release(app->spark_version);
-    bool old_name = release != NO_VALUE && release < SPARK_RELEASE(2, 3, 0);
-    int64_t before = MAX(current_overhead_mib(sheet) * MIB, MIN_OVERHEAD_BYTES);
-
-    if (sheet->manager == MANAGER_LOCAL || sheet->manager == MANAGER_STANDALONE)
-        return;
-    before = value_or(sheet_logged_number(sheet, OLD_EXECUTOR_OVERHEAD), before);
-    grow(sheet, old_name ? OLD_EXECUTOR_OVERHEAD : EXECUTOR_OVERHEAD,
-         value_or(sheet_logged_number(sheet, EXECUTOR_OVERHEAD), before),
-         "Executors ran out of memory outside the heap");
+    if (setting_applies(&sheet->now, EXECUTOR_OVERHEAD))
+        grow(sheet, EXECUTOR_OVERHEAD, overhead_bytes(&sheet->before),
+             "Executors ran out of memory outside the heap");
 }
 
 static void answer_oom(struct sheet *sheet, const struct profile *profile)
@@ -51,7 +41,7 @@ static void answer_oom(struct sheet *sheet, const struct profile *profile)
     if (shortage == SHORT_OF_HEAP)
         grow_heap(sheet, "Tasks ran out of heap");
     else if (shortage == SHORT_OF_OVERHEAD)
-        grow_overhead(sheet, profile->app);
+        grow_overhead(sheet);
     else if (shortage == SHORT_OF_DRIVER_MEMORY)
         grow(sheet, DRIVER_MEMORY, sheet_number_before(sheet, DRIVER_MEMORY),
              "The driver ran out of memory");
@@ -114,12 +104,12 @@ static bool has_finding(const struct findings *findings, const char *kind)
 static void answer_oversized_memory(struct sheet *sheet, const struct profile *profile)
 {
     const struct findings *findings = profile->findings;
-    int64_t before = sheet_number_before(sheet, heap_setting(sheet));
+    int64_t before = sheet_number_before(sheet, heap_setting(&sheet->now));
     int64_t enough = MAX(findings->enough_heap_bytes, divide_up(before, 2 * GIB) * GIB);
 
     if (enough < before && !has_finding(findings, "oom") && !has_finding(findings, "spill") &&
         !has_finding(findings, "gc"))
-        sheet_set_size(sheet, heap_setting(sheet), enough,
+        sheet_set_size(sheet, heap_setting(&sheet->now), enough,
                        "Most of the heap was never seen in use");
 }
 

@@ -1,12 +1,10 @@
-/* The size of a CPU application's tasks: smaller where they spill, larger where they are tiny.
- *
- * One setting sizes every stage of its kind, so each is chosen for the stage that needs the most
+/* One setting sizes every stage of its kind, so each is chosen for the stage that needs the most
  * tasks. A spill therefore outranks small tasks elsewhere. */
+#include "core/advice/tuner/cpu_tasks.h"
+
 #include <math.h>
 
 #include "core/advice/detect.h"
-#include "core/advice/tuner/cpu.h"
-#include "core/model/settings.h"
 
 #define MAX_SPLIT_FACTOR 100
 #define SMALL_OPEN_COST_BYTES (512 * KIB)
@@ -15,10 +13,9 @@
 /* What decides a stage's number of tasks. */
 enum sized_by { BY_SQL_PARTITIONS, BY_FILE_SPLITS, BY_PARALLELISM, BY_CODE };
 
-static bool coalesces(const struct properties *settings, const struct app *app)
+static bool coalesces(const struct site *site, const struct app *app)
 {
-    return spark_release(app->spark_version) >= SPARK_RELEASE(3, 0, 0) && !app->streaming &&
-           setting_adaptive(settings, app->spark_version) && setting_bool(settings, COALESCE, true);
+    return !app->streaming && setting_is_on(site, ADAPTIVE) && setting_is_on(site, COALESCE);
 }
 
 static int64_t planned_tasks(const struct app *app, const struct stage_fact *fact)
@@ -29,23 +26,25 @@ static int64_t planned_tasks(const struct app *app, const struct stage_fact *fac
     return MIN(MAX(planned > 0 ? planned : fact->tasks, 1), TUNER_MAX_COUNT);
 }
 
-static int64_t logged_partitions(const struct sheet *sheet, const struct app *app)
+static int64_t partitions_at(const struct site *site, const struct app *app)
 {
-    int64_t initial =
-        coalesces(&sheet->logged, app) ? sheet_logged_number(sheet, INITIAL_PARTITIONS) : NO_VALUE;
-
-    return value_or(initial, sheet_number_before(sheet, SHUFFLE_PARTITIONS));
+    return value_or(coalesces(site, app) ? setting_amount(site, INITIAL_PARTITIONS) : NO_VALUE,
+                    setting_amount(site, SHUFFLE_PARTITIONS));
 }
 
 /* Any other number comes from repartition(n), or from a window without PARTITION BY. */
 static bool fits_sql_partitions(const struct sheet *sheet, const struct app *app,
                                 const struct stage_fact *stage)
 {
-    int64_t tasks = planned_tasks(app, stage), partitions = logged_partitions(sheet, app);
+    struct site site = sheet->before;
 
-    if (tasks >= partitions || !coalesces(&sheet->logged, app))
+    site.settings = app_settings_in(app, stage->sql_id);
+
+    int64_t tasks = planned_tasks(app, stage), partitions = partitions_at(&site, app);
+
+    if (tasks >= partitions || !coalesces(&site, app))
         return tasks == partitions;
-    return tasks > 1 || stage->shuffle_read_bytes <= sheet_number_before(sheet, ADVISORY_SIZE);
+    return tasks > 1 || stage->shuffle_read_bytes <= setting_amount(&site, ADVISORY_SIZE);
 }
 
 static enum sized_by sizing_of(const struct sheet *sheet, const struct app *app,
@@ -57,7 +56,7 @@ static enum sized_by sizing_of(const struct sheet *sheet, const struct app *app,
     if (stage->sql_id != NO_VALUE && shuffled)
         return fits_sql_partitions(sheet, app, stage) ? BY_SQL_PARTITIONS : BY_CODE;
     if (stage->sql_id != NO_VALUE && stage->input_bytes > 0)
-        return BY_FILE_SPLITS;
+        return setting_applies(&sheet->now, SPLIT_SIZE) ? BY_FILE_SPLITS : BY_CODE;
     if (parallelism == NO_VALUE)
         return shuffled ? BY_PARALLELISM : BY_CODE;
     return planned_tasks(app, stage) == parallelism ? BY_PARALLELISM : BY_CODE;
@@ -66,7 +65,8 @@ static enum sized_by sizing_of(const struct sheet *sheet, const struct app *app,
 /* The memory in which one task sorts and aggregates while all of an executor's cores are busy. */
 static double task_room_bytes(const struct sheet *sheet, const struct app *app)
 {
-    double heap = amount(sheet_number_before(sheet, heap_setting(sheet)) - RESERVED_HEAP_BYTES);
+    double heap =
+        amount(sheet_number_before(sheet, heap_setting(&sheet->now)) - RESERVED_HEAP_BYTES);
     double pool = heap * MIN(setting_double(&sheet->logged, "spark.memory.fraction", 0.6), 1);
     double cores = 1;
 
@@ -122,14 +122,14 @@ static void cut_sql_partitions(struct sheet *sheet, const struct app *app,
 {
     int64_t bytes = power_of_two_below(amount(stage->shuffle_read_bytes) / (double)tasks);
 
-    if (tasks > logged_partitions(sheet, app) && (!sheet_proposes(sheet, SHUFFLE_PARTITIONS) ||
-                                                  tasks > sheet_number(sheet, SHUFFLE_PARTITIONS)))
+    if (tasks > partitions_at(&sheet->before, app) &&
+        (!sheet_proposes(sheet, SHUFFLE_PARTITIONS) ||
+         tasks > sheet_number(sheet, SHUFFLE_PARTITIONS)))
         set_sql_partitions(sheet, tasks, reason);
-    if (!coalesces(&sheet->current, app))
+    if (!coalesces(&sheet->now, app))
         return;
     lower_size(sheet, ADVISORY_SIZE, bytes, reason);
-    if (spark_release(app->spark_version) >= SPARK_RELEASE(3, 2, 0))
-        lower_size(sheet, MIN_PARTITION_SIZE, bytes, reason);
+    lower_size(sheet, MIN_PARTITION_SIZE, bytes, reason);
 }
 
 /* False if no setting makes the stage's tasks smaller. */
@@ -205,11 +205,11 @@ static int64_t fewest_tasks(const struct sheet *sheet, const struct profile *pro
 
 bool enable_adaptive(struct sheet *sheet, const struct app *app, const char *reason)
 {
-    if (spark_release(app->spark_version) < SPARK_RELEASE(3, 0, 0) || app->streaming)
+    if (!setting_applies(&sheet->now, ADAPTIVE) || app->streaming)
         return false;
-    if (!setting_adaptive(&sheet->current, app->spark_version))
+    if (!setting_is_on(&sheet->now, ADAPTIVE))
         sheet_set_flag(sheet, ADAPTIVE, true, "%s", reason);
-    return setting_adaptive(&sheet->current, app->spark_version);
+    return setting_is_on(&sheet->now, ADAPTIVE);
 }
 
 static void merge_sql_partitions(struct sheet *sheet, const struct profile *profile,
@@ -218,21 +218,20 @@ static void merge_sql_partitions(struct sheet *sheet, const struct profile *prof
     const struct app *app = profile->app;
     int64_t fewest = fewest_tasks(sheet, profile, BY_SQL_PARTITIONS);
 
-    if (2 * fewest <= logged_partitions(sheet, app)) {
+    if (2 * fewest <= partitions_at(&sheet->before, app)) {
         set_sql_partitions(sheet, fewest, reason);
         if (app->streaming)
             sheet_note(sheet, "A stateful streaming query keeps its number of partitions until it "
                               "starts from a new checkpoint");
     }
-    if (!coalesces(&sheet->logged, app)) {
+    if (!coalesces(&sheet->before, app)) {
         if (enable_adaptive(sheet, app, reason))
             sheet_set_flag(sheet, COALESCE, true, "%s", reason);
     } else if (fewest < TUNER_MAX_COUNT) {
         if (sheet_number(sheet, ADVISORY_SIZE) < sheet->constants->cpu_partition_bytes)
             sheet_set_size(sheet, ADVISORY_SIZE, sheet->constants->cpu_partition_bytes, "%s",
                            reason);
-        if (spark_release(app->spark_version) >= SPARK_RELEASE(3, 2, 0))
-            sheet_set_flag(sheet, PARALLELISM_FIRST, false, "%s", reason);
+        sheet_set_flag(sheet, PARALLELISM_FIRST, false, "%s", reason);
     }
 }
 
@@ -240,7 +239,8 @@ static void merge_sql_partitions(struct sheet *sheet, const struct profile *prof
 static void merge_splits(struct sheet *sheet, const struct app *app, const struct stage_fact *stage,
                          const char *reason)
 {
-    int64_t usual = setting_default(SPLIT_SIZE), before = sheet_number_before(sheet, SPLIT_SIZE);
+    int64_t usual = setting_number(SPLIT_SIZE, setting_default_at(&sheet->now, SPLIT_SIZE));
+    int64_t before = sheet_number_before(sheet, SPLIT_SIZE);
     double task_bytes = amount(stage->input_bytes) / (double)planned_tasks(app, stage);
 
     if (sheet_number(sheet, SPLIT_SIZE) < before)

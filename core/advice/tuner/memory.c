@@ -2,8 +2,6 @@
  * is overhead, which holds the JVM's own needs and the plugin's pinned and spill pools. */
 #include "core/advice/tuner/rules.h"
 
-#include "core/model/settings.h"
-
 #define MIN_CORES_FOR_BYTES_IN_FLIGHT 16
 
 /* All in MiB. */
@@ -12,19 +10,6 @@ struct budget {
     int64_t overhead, pinned, in_flight;
     bool limits_host_memory; /* the plugin keeps its pools within a limit of its own */
 };
-
-int64_t current_overhead_mib(const struct sheet *sheet)
-{
-    int64_t given = sheet_number(sheet, EXECUTOR_OVERHEAD);
-    double share = has_containers(sheet) ? 0.1 : 0;
-
-    if (given != NO_VALUE)
-        return given / MIB;
-    if (sheet->manager == MANAGER_KUBERNETES)
-        share = setting_double(&sheet->current, "spark.kubernetes.memoryOverheadFactor", share);
-    share = setting_double(&sheet->current, "spark.executor.memoryOverheadFactor", share);
-    return (int64_t)((double)sheet_number(sheet, EXECUTOR_MEMORY) * MAX(0, MIN(share, 100))) / MIB;
-}
 
 static int64_t fixed_mib_or(const struct sheet *sheet, const char *name, int64_t fallback)
 {
@@ -76,6 +61,30 @@ static struct budget start_budget(const struct sheet *sheet, const struct execut
                               sheet_fixed(sheet, HOST_LIMIT_ENABLED) &&
                               setting_bool(&sheet->current, HOST_LIMIT_ENABLED, false),
     };
+}
+
+/* Executors that keep their hardware also keep the memory that a finding asks more of, and get
+ * more if it ran out. */
+static void heed_findings(const struct sheet *sheet, struct budget *budget)
+{
+    const struct findings *findings = sheet->findings;
+    double growth = sheet->constants->cpu_memory_growth;
+
+    if (!findings || sheet->target->has_machine)
+        return;
+
+    int64_t heap = sheet_number_before(sheet, EXECUTOR_MEMORY) / MIB;
+    int64_t overhead = overhead_bytes(&sheet->before) / MIB;
+
+    if (findings_lean(findings, EXECUTOR_MEMORY, UPWARDS) && !sheet_fixed(sheet, EXECUTOR_MEMORY)) {
+        int64_t wanted = findings->shortage == SHORT_OF_HEAP ? share_of(heap, growth) : heap;
+
+        budget->heap = MAX(budget->heap, wanted);
+        budget->usable += wanted - heap;
+    }
+    if (findings_lean(findings, EXECUTOR_OVERHEAD, UPWARDS))
+        budget->usable = MAX(budget->usable, budget->heap + budget->off_heap + budget->python +
+                                                 share_of(overhead, growth));
 }
 
 static int64_t rest_of(const struct budget *budget)
@@ -150,6 +159,9 @@ static void set_mib(struct sheet *sheet, const char *name, int64_t mib, const ch
 void tune_memory(struct sheet *sheet, const struct executor_shape *shape)
 {
     struct budget budget = start_budget(sheet, shape);
+
+    heed_findings(sheet, &budget);
+
     int64_t jvm = share_of(budget.heap, sheet->constants->heap_overhead_share);
 
     if (budget.limits_host_memory)
@@ -161,7 +173,7 @@ void tune_memory(struct sheet *sheet, const struct executor_shape *shape)
         return;
     }
     sheet_set_size(sheet, EXECUTOR_MEMORY, budget.heap * MIB, "%s for each core",
-                   human_bytes(sheet->constants->heap_bytes_per_core).text);
+                   human_bytes(budget.heap / shape->cores * MIB).text);
     set_mib(sheet, PINNED_POOL, budget.pinned, "Pinned memory speeds copies to and from the GPU");
     set_mib(sheet, BYTES_IN_FLIGHT, budget.in_flight,
             "There is room to fetch more of a shuffle at once");

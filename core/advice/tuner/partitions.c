@@ -1,9 +1,7 @@
 /* How much data a GPU task gets: input splits, shuffle partitions and adaptive execution. */
 #include "core/advice/detect.h"
 #include "core/advice/tuner/rules.h"
-#include "core/model/settings.h"
 
-#define MIN_PARTITIONS "spark.sql.adaptive.coalescePartitions.minPartitionNum"
 #define AUTO_OPTIMIZE_SHUFFLE "spark.databricks.adaptive.autoOptimizeShuffle.enabled"
 
 /* Scales the split so that the largest task's input comes into the wanted range. */
@@ -114,15 +112,14 @@ static void tune_partition_count(struct sheet *sheet, const struct workload *wor
 static void tune_coalescing(struct sheet *sheet, const struct app *app, const struct workload *work)
 {
     const struct constants *constants = sheet->constants;
-    int64_t release = spark_release(app->spark_version);
     int64_t advisory_mib = sheet->target->machine.gpu.advisory_mib;
     struct source_cluster source;
 
-    if (release >= SPARK_RELEASE(3, 2, 0)) {
+    if (setting_applies(&sheet->now, MIN_PARTITION_SIZE)) {
         if (!sheet_text(sheet, MIN_PARTITION_SIZE))
             sheet_set_size(sheet, MIN_PARTITION_SIZE, constants->min_partition_bytes,
                            "A task costs more to start on a GPU");
-    } else if (release != NO_VALUE && !sheet_text(sheet, MIN_PARTITIONS) &&
+    } else if (setting_applies(&sheet->now, MIN_PARTITIONS) && !sheet_text(sheet, MIN_PARTITIONS) &&
                source_cluster_of(app, &source) && source.executors > 0 &&
                source.cores_per_executor > 0) {
         int64_t cores = checked_multiply(source.executors, source.cores_per_executor);
@@ -143,12 +140,11 @@ static void tune_coalescing(struct sheet *sheet, const struct app *app, const st
                    "While it is true, Spark ignores the advisory partition size");
 }
 
-static void check_broadcast_limit(struct sheet *sheet, const struct app *app)
+static void check_broadcast_limit(struct sheet *sheet)
 {
     int64_t limit = sheet->constants->max_broadcast_bytes;
 
-    if (spark_release(app->spark_version) >= SPARK_RELEASE(3, 2, 0) &&
-        !sheet_text(sheet, ADAPTIVE_BROADCAST))
+    if (setting_applies(&sheet->now, ADAPTIVE_BROADCAST) && !sheet_text(sheet, ADAPTIVE_BROADCAST))
         sheet_leave_open(sheet, ADAPTIVE_BROADCAST,
                          "It depends on the sizes of your small tables; stay within %s",
                          size_text(limit).text);
@@ -163,7 +159,7 @@ void tune_partitions(struct sheet *sheet, const struct app *app, const struct wo
     if (!setting_bool(&sheet->current, ADAPTIVE, true))
         sheet_note(sheet, ADAPTIVE " is turned off. Most GPU jobs are faster with it, and the "
                                    "other adaptive settings need it");
-    else if (app->spark_version && !setting_adaptive(&sheet->current, app->spark_version))
+    else if (app->spark_version && !setting_is_on(&sheet->now, ADAPTIVE))
         sheet_set_flag(sheet, ADAPTIVE, true,
                        "It is off by default in this release, and the other adaptive settings "
                        "need it");
@@ -173,5 +169,5 @@ void tune_partitions(struct sheet *sheet, const struct app *app, const struct wo
     tune_split(sheet, work);
     tune_partition_count(sheet, work);
     tune_coalescing(sheet, app, work);
-    check_broadcast_limit(sheet, app);
+    check_broadcast_limit(sheet);
 }

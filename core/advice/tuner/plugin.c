@@ -3,13 +3,10 @@
 #include <strings.h>
 
 #include "core/advice/tuner/rules.h"
-#include "core/model/settings.h"
 
 #define SHUFFLE_MANAGER "spark.shuffle.manager"
-#define POOL_SHARE "spark.rapids.memory.gpu.allocFraction"
 #define FILE_CACHE "spark.rapids.filecache.enabled"
 #define DELTA_WRITE "spark.rapids.sql.format.delta.write.enabled"
-#define SMALL_POOL_SHARE 0.5
 
 /* The releases of the jars named like rapids-4-spark_2.12-25.02.0-cuda11.jar. */
 struct plugin_jars {
@@ -102,6 +99,17 @@ static void tune_shuffle_manager(struct sheet *sheet, const char *version)
     free(name);
 }
 
+static void tune_batch(struct sheet *sheet)
+{
+    int64_t usual = sheet->constants->batch_bytes;
+
+    if (!findings_lean(sheet->findings, BATCH_SIZE, DOWNWARDS))
+        sheet_set_size(sheet, BATCH_SIZE, usual, "Large batches keep the GPU busy");
+    else if (sheet_number(sheet, BATCH_SIZE) > SAFE_GPU_BATCH_BYTES)
+        sheet_set_size(sheet, BATCH_SIZE, MIN(usual, SAFE_GPU_BATCH_BYTES),
+                       "The GPU was short of memory");
+}
+
 static void tune_kryo(struct sheet *sheet)
 {
     if (!text_contains(sheet_text(sheet, "spark.serializer"), "KryoSerializer"))
@@ -174,8 +182,9 @@ static void check_environment(struct sheet *sheet, const struct app *app,
     if (work->mean_gc_share > sheet->constants->max_gc_share)
         sheet_note(sheet,
                    "Garbage collection took %.0f %% of the average query's CPU time; try another "
-                   "collector or a larger heap",
-                   100 * work->mean_gc_share);
+                   "collector%s",
+                   100 * work->mean_gc_share,
+                   sheet->findings->enough_heap_bytes ? "" : " or a larger heap");
     if (work->oom.scan_stages_with_gpu_oom &&
         setting_double(&sheet->current, POOL_SHARE, 1) <= SMALL_POOL_SHARE)
         sheet_leave_open(sheet, POOL_SHARE,
@@ -195,9 +204,8 @@ void tune_plugin(struct sheet *sheet, const struct profile *profile, const struc
         sheet_note(sheet, "The log is from %s; --platform %s sizes executors for its usual workers",
                    platform, platform);
     sheet_append(sheet, "spark.plugins", ',', "com.nvidia.spark.SQLPlugin", "Loads the plugin");
-    sheet_set_flag(sheet, "spark.rapids.sql.enabled", true, "Runs SQL on the GPU");
-    sheet_set_size(sheet, BATCH_SIZE, sheet->constants->batch_bytes,
-                   "Large batches keep the GPU busy");
+    sheet_set_flag(sheet, PLUGIN_ENABLED, true, "Runs SQL on the GPU");
+    tune_batch(sheet);
     sheet_set(sheet, "spark.locality.wait", sheet->constants->locality_wait,
               "An idle GPU costs more than a remote read");
     tune_shuffle_manager(sheet, profile->app->spark_version);

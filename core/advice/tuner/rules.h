@@ -36,12 +36,9 @@ void tune_fallbacks(struct sheet *sheet, const struct driver_log *log);
 /* cpu.c: for any other application, from its findings. */
 void tune_cpu(struct sheet *sheet, const struct profile *profile);
 
-/* memory.c: the memory beside the heap that the cluster manager grants an executor now. */
-int64_t current_overhead_mib(const struct sheet *sheet);
-
 static inline bool has_containers(const struct sheet *sheet)
 {
-    return sheet->manager == MANAGER_YARN || sheet->manager == MANAGER_KUBERNETES;
+    return sheet->now.manager == MANAGER_YARN || sheet->now.manager == MANAGER_KUBERNETES;
 }
 
 /* For a `dividend` that is not negative and a `divisor` above 0. */

@@ -1,28 +1,8 @@
 #include "core/advice/tuner/sheet.h"
 
-#include <stdio.h>
 #include <strings.h>
 
 #include "core/base/redact.h"
-
-struct human count_text(int64_t count)
-{
-    struct human out;
-
-    snprintf(out.text, sizeof out.text, "%lld", (long long)count);
-    return out;
-}
-
-struct human size_text(int64_t bytes)
-{
-    const char *unit = "bkmgtp";
-    struct human out;
-
-    for (; bytes && bytes % KIB == 0 && unit[1]; unit++)
-        bytes /= KIB;
-    snprintf(out.text, sizeof out.text, "%lld%c", (long long)bytes, *unit);
-    return out;
-}
 
 static const char *keep_formatted(struct sheet *sheet, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
@@ -86,14 +66,53 @@ static void copy_settings(struct sheet *sheet, const struct properties *from)
     }
 }
 
-void sheet_init(struct sheet *sheet, const struct target *target, const struct app *app)
+/* The query whose settings the advice starts from: that of the first finding in a stage, or else
+ * the one with the most task time. NO_VALUE if there is none. */
+static int64_t chief_query(const struct profile *profile)
 {
-    *sheet = (struct sheet){.target = target, .constants = &target->constants};
-    copy_settings(sheet, &target->cluster_settings);
-    if (app) {
-        copy_settings(sheet, &app->spark_properties);
-        sheet->manager = cluster_manager_of(app);
+    const struct query_fact *heaviest = NULL;
+
+    VEC_EACH (finding, profile->findings->all)
+        if (finding->stage_id != NO_VALUE && finding->sql_id != NO_VALUE)
+            return finding->sql_id;
+    VEC_EACH (query, profile->facts->queries)
+        if (!heaviest || query->task_time_ms >= heaviest->task_time_ms)
+            heaviest = query;
+    return heaviest ? heaviest->id : NO_VALUE;
+}
+
+void sheet_note_overrides(struct sheet *sheet, const struct profile *profile)
+{
+    int64_t sql_id = chief_query(profile);
+
+    VEC_EACH (each, sheet->proposals) {
+        const char *name = (*each)->name;
+        const char *own = properties_get(app_settings_in(profile->app, sql_id), name);
+
+        if (own && sheet_is_change(sheet, *each) &&
+            !text_equal(own, properties_get(&profile->app->spark_properties, name)))
+            sheet_note(sheet,
+                       "The application's code sets %s for SQL %s, which overrides any file or "
+                       "option. Change it in the code",
+                       name, count_text(sql_id).text);
     }
+}
+
+void sheet_init(struct sheet *sheet, const struct target *target, const struct profile *profile)
+{
+    *sheet = (struct sheet){
+        .target = target, .constants = &target->constants, .before.release = NO_VALUE};
+    copy_settings(sheet, &target->cluster_settings);
+    if (profile) {
+        copy_settings(sheet, &profile->app->spark_properties);
+        copy_settings(sheet, app_settings_in(profile->app, chief_query(profile)));
+        sheet->before = site_of(profile->app);
+        sheet->findings = profile->findings;
+    }
+    sheet->now = sheet->before;
+    sheet->manager = sheet->now.manager;
+    sheet->before.settings = &sheet->logged;
+    sheet->now.settings = &sheet->current;
     VEC_EACH (wish, target->wishes)
         grant(sheet, *wish);
 }
@@ -116,12 +135,12 @@ const char *sheet_text(const struct sheet *sheet, const char *name)
 
 int64_t sheet_number(const struct sheet *sheet, const char *name)
 {
-    return value_or(setting_number(name, sheet_text(sheet, name)), setting_default(name));
+    return setting_amount(&sheet->now, name);
 }
 
 int64_t sheet_number_before(const struct sheet *sheet, const char *name)
 {
-    return value_or(sheet_logged_number(sheet, name), setting_default(name));
+    return setting_amount(&sheet->before, name);
 }
 
 int64_t sheet_logged_number(const struct sheet *sheet, const char *name)
@@ -156,18 +175,45 @@ bool sheet_excludes(const struct sheet *sheet, const char *name)
            (sheet->target->provider->sizes_executors && text_among(name, executor_shape));
 }
 
+/* The executors of other hardware are not the ones that the findings speak of. */
+static bool contradicts_findings(const struct sheet *sheet, const char *name, const char *value)
+{
+    if (!sheet->findings ||
+        (sheet->target->has_machine && (text_starts_with(name, "spark.executor.") ||
+                                        text_starts_with(name, "spark.dynamicAllocation."))))
+        return false;
+
+    int64_t before = sheet_number_before(sheet, name), after = setting_number(name, value);
+    enum direction direction = after > before ? UPWARDS : DOWNWARDS;
+
+    return after != NO_VALUE && after != before &&
+           findings_lean(sheet->findings, name, -direction) &&
+           !findings_lean(sheet->findings, name, direction);
+}
+
+static bool is_too_new(const struct sheet *sheet, const char *name)
+{
+    return sheet->now.release != NO_VALUE && sheet->now.release < setting_type_of(name)->since;
+}
+
 void sheet_set(struct sheet *sheet, const char *name, const char *value, const char *format, ...)
 {
     va_list arguments;
 
-    if (sheet_fixed(sheet, name) || sheet_excludes(sheet, name))
+    if (sheet_fixed(sheet, name) || sheet_excludes(sheet, name) || is_too_new(sheet, name))
         return;
+    if (contradicts_findings(sheet, name, value)) {
+        sheet_note(sheet, "%s would usually be %s, but findings.csv advises the other way", name,
+                   value);
+        return;
+    }
     va_start(arguments, format);
 
     const char *reason = keep_formatted(sheet, format, arguments);
 
     va_end(arguments);
-    sheet->changes += sheet_is_change(sheet, record(sheet, name, value, reason));
+    sheet->changes +=
+        sheet_is_change(sheet, record(sheet, setting_spelling(&sheet->now, name), value, reason));
 }
 
 void sheet_append(struct sheet *sheet, const char *name, char separator, const char *item,
@@ -215,7 +261,7 @@ bool sheet_is_change(const struct sheet *sheet, const struct proposal *proposal)
 {
     const char *name = proposal->name;
     const char *before =
-        text_or(properties_get(&sheet->logged, name), setting_type_of(name)->spark_default);
+        text_or(properties_get(&sheet->logged, name), setting_default_at(&sheet->before, name));
     int64_t number = setting_number(name, before);
 
     if (!before || !proposal->value)

@@ -1,14 +1,14 @@
 /* The sheet on which the rules write their proposals and notes.
  *
  * It alone honours the user's wishes: a proposal for an enforced, preserved or excluded setting is
- * dropped, so a rule proposes without asking. A later proposal replaces an earlier one. */
+ * dropped. So is one that the application's Spark does not have, or that goes against a finding's
+ * advice. A rule therefore proposes without asking. A later proposal replaces an earlier one. */
 #ifndef CORE_ADVICE_TUNER_SHEET_H
 #define CORE_ADVICE_TUNER_SHEET_H
 
-#include "core/advice/tuner/names.h"
+#include "core/advice/findings/findings.h"
+#include "core/advice/known_settings.h"
 #include "core/advice/tuner/target.h"
-#include "core/base/human.h"
-#include "core/views/platform.h"
 
 struct proposal {
     const char *name;
@@ -21,8 +21,10 @@ struct proposal {
 struct sheet {
     const struct target *target;
     const struct constants *constants;
+    const struct findings *findings; /* NULL for a driver log */
     enum cluster_manager manager;
-    struct properties logged;  /* the log's settings, over the cluster's */
+    struct site before, now;   /* with `logged` and with `current` */
+    struct properties logged;  /* the chief query's settings, over the log's, over the cluster's */
     struct properties current; /* the same, with the proposals so far */
     VEC(struct proposal *) proposals;
     struct text_map proposals_by_name;
@@ -33,8 +35,10 @@ struct sheet {
     struct intern_pool texts;
 };
 
-/* `app` is NULL for a driver log. */
-void sheet_init(struct sheet *sheet, const struct target *target, const struct app *app);
+/* `profile` is NULL for a driver log. The sheet must not move. */
+void sheet_init(struct sheet *sheet, const struct target *target, const struct profile *profile);
+/* Notes the proposals that the chief query would override with a value of its own. */
+void sheet_note_overrides(struct sheet *sheet, const struct profile *profile);
 void sheet_release(struct sheet *sheet);
 
 /* The value so far, or NULL if it is not set. */
@@ -71,9 +75,5 @@ void sheet_note(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Whether the value differs from the log's, or from Spark's default where the log has none. */
 bool sheet_is_change(const struct sheet *sheet, const struct proposal *proposal);
-
-/* Values as Spark reads them: "200", and "4g" or "1851m" in the largest unit that is exact. */
-struct human count_text(int64_t count);
-struct human size_text(int64_t bytes);
 
 #endif

@@ -1,8 +1,6 @@
 /* How many executors, and how large: one to a GPU, with as many GPUs as the application had. */
 #include "core/advice/tuner/rules.h"
 
-#include "core/model/settings.h"
-
 #define MAX_CORES 65536
 
 static int64_t positive_or(int64_t value, int64_t fallback)
@@ -10,21 +8,15 @@ static int64_t positive_or(int64_t value, int64_t fallback)
     return value > 0 ? MIN(value, TUNER_MAX_COUNT) : fallback;
 }
 
-static bool allocates_dynamically(const struct properties *settings)
-{
-    return setting_bool(settings, "spark.dynamicAllocation.enabled", false);
-}
-
 /* All the memory that an executor is granted now. */
 static int64_t granted_mib(const struct sheet *sheet)
 {
-    int64_t off_heap = setting_bool(&sheet->current, OFF_HEAP_ENABLED, false)
-                           ? sheet_number(sheet, OFF_HEAP_SIZE)
-                           : 0;
+    int64_t off_heap =
+        setting_is_on(&sheet->now, OFF_HEAP_ENABLED) ? sheet_number(sheet, OFF_HEAP_SIZE) : 0;
     int64_t bytes = sheet_number(sheet, EXECUTOR_MEMORY) + value_or(off_heap, 0) +
                     value_or(sheet_number(sheet, PYTHON_MEMORY), 0);
 
-    return bytes / MIB + current_overhead_mib(sheet);
+    return (bytes + overhead_bytes(&sheet->now)) / MIB;
 }
 
 static void note_hardware(struct sheet *sheet)
@@ -97,7 +89,7 @@ static int64_t count_executors(const struct sheet *sheet, const struct source_cl
 
     if (target->workers)
         return positive_or(target->workers * (target->has_machine ? target->machine.gpus : 1), 0);
-    return positive_or(allocates_dynamically(&sheet->logged) ? 0 : asked,
+    return positive_or(setting_is_on(&sheet->before, DYNAMIC_ALLOCATION) ? 0 : asked,
                        positive_or(source->executors, 0));
 }
 
@@ -131,7 +123,7 @@ bool tune_executors(struct sheet *sheet, const struct app *app, struct executor_
         sheet_set_count(sheet, EXECUTOR_INSTANCES, executors, "%s",
                         target->workers ? "One for each GPU of the workers"
                                         : "As many as the application had, with one GPU each");
-    if (allocates_dynamically(&sheet->current))
+    if (setting_is_on(&sheet->now, DYNAMIC_ALLOCATION))
         tune_dynamic_allocation(sheet, old_cores, shape->cores);
     else
         note_idle_bounds(sheet);

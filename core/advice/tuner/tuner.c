@@ -71,7 +71,7 @@ static int advise(const struct profile *profile, const struct driver_log *log,
     int rc = target_load(&target, options, err);
 
     if (rc == 0) {
-        sheet_init(&sheet, &target, profile ? profile->app : NULL);
+        sheet_init(&sheet, &target, profile);
         if (!profile) {
             tune_cluster(&sheet, NULL);
             tune_fallbacks(&sheet, log);
@@ -80,6 +80,8 @@ static int advise(const struct profile *profile, const struct driver_log *log,
         } else {
             tune_cpu(&sheet, profile);
         }
+        if (profile)
+            sheet_note_overrides(&sheet, profile);
         rc = write_sheet(&sheet, staged_folder, report, err);
         sheet_release(&sheet);
     }

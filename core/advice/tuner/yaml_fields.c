@@ -2,8 +2,6 @@
 
 #include <strings.h>
 
-#include "core/model/settings.h"
-
 /* Cores, GPUs, workers and gigabytes. */
 #define MAX_FIELD_COUNT 1000000
 

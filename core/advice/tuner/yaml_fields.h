@@ -2,7 +2,7 @@
 #ifndef CORE_ADVICE_TUNER_YAML_FIELDS_H
 #define CORE_ADVICE_TUNER_YAML_FIELDS_H
 
-#include "core/advice/tuner/names.h"
+#include "core/advice/known_settings.h"
 #include "core/advice/tuner/yaml_tree.h"
 
 /* One destination is set, or none for a key that is known and has no effect. A key that is absent

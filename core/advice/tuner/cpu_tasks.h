@@ -1,14 +1,8 @@
-/* The parts of the advice for an application that does not use the GPU. */
-#ifndef CORE_ADVICE_TUNER_CPU_H
-#define CORE_ADVICE_TUNER_CPU_H
+/* The size of a CPU application's tasks: smaller where they spill, larger where they are tiny. */
+#ifndef CORE_ADVICE_TUNER_CPU_TASKS_H
+#define CORE_ADVICE_TUNER_CPU_TASKS_H
 
 #include "core/advice/tuner/rules.h"
-
-/* In local mode the driver runs the tasks. */
-static inline const char *heap_setting(const struct sheet *sheet)
-{
-    return sheet->manager == MANAGER_LOCAL ? DRIVER_MEMORY : EXECUTOR_MEMORY;
-}
 
 /* Makes the tasks of spilling stages smaller. Returns the worst stage for which no setting does,
  * or NULL. */

@@ -1,0 +1,205 @@
+#include "core/advice/findings/advise.h"
+
+#include <ctype.h>
+#include <math.h>
+
+bool is_on(const struct inquiry *inquiry, const char *name)
+{
+    return setting_is_on(&inquiry->site, name);
+}
+
+bool can_set(const struct inquiry *inquiry, const char *name)
+{
+    /* Spark turns adaptive execution off in a stream. */
+    if (inquiry->app->streaming && text_starts_with(name, "spark.sql.adaptive."))
+        return false;
+    return setting_applies(&inquiry->site, name);
+}
+
+bool can_turn_on(const struct inquiry *inquiry, const char *name)
+{
+    return can_set(inquiry, name) && !is_on(inquiry, name);
+}
+
+bool runs_locally(const struct inquiry *inquiry)
+{
+    return inquiry->site.manager == MANAGER_LOCAL;
+}
+
+bool release_since(const struct inquiry *inquiry, int major, int minor)
+{
+    return inquiry->site.release >= SPARK_RELEASE(major, minor, 0);
+}
+
+void name_setting(struct buf *out, const struct inquiry *inquiry, const char *name)
+{
+    const struct site *site = &inquiry->site;
+    const char *value = setting_given(site, name), *by_default = setting_default_at(site, name);
+
+    buf_add_text(out, setting_spelling(site, name));
+    if (value)
+        buf_printf(out, " (now %s)", value);
+    else if (text_equal(name, EXECUTOR_OVERHEAD))
+        buf_printf(out, " (now %s, by default)", size_text(overhead_bytes(site)).text);
+    else if (by_default)
+        buf_printf(out, " (now %s, the default)", by_default);
+    else
+        buf_add_text(out, " (not set)");
+}
+
+static void add_verb(struct buf *out, const char *verb)
+{
+    bool opens_sentence = !out->len || text_ends_with(buf_text(out), ". ");
+
+    buf_printf(out, "%c%s ", opens_sentence ? toupper(*verb) : *verb, verb + 1);
+}
+
+static void lean(const struct inquiry *inquiry, const char *name, enum direction direction)
+{
+    VEC_PUSH(inquiry->findings->leanings, (struct leaning){name, direction});
+}
+
+static void move_setting(struct buf *out, const struct inquiry *inquiry, const char *name,
+                         enum direction direction)
+{
+    add_verb(out, direction == UPWARDS ? "raise" : "lower");
+    name_setting(out, inquiry, name);
+    if (text_starts_with(name, "spark.sql.") && findings_lean(inquiry->findings, name, -direction))
+        buf_add_text(out, " for this query alone");
+    else
+        lean(inquiry, name, direction);
+}
+
+void raise_setting(struct buf *out, const struct inquiry *inquiry, const char *name)
+{
+    move_setting(out, inquiry, name, UPWARDS);
+}
+
+void lower_setting(struct buf *out, const struct inquiry *inquiry, const char *name)
+{
+    move_setting(out, inquiry, name, DOWNWARDS);
+}
+
+void turn_on_settings(struct buf *out, const struct inquiry *inquiry, const char *const *names)
+{
+    const char *joint = "";
+
+    add_verb(out, "set");
+    for (; *names; names++) {
+        if (is_on(inquiry, *names))
+            continue;
+        buf_printf(out, "%s%s=true", joint, setting_spelling(&inquiry->site, *names));
+        joint = " and ";
+    }
+}
+
+/* Adaptive execution sizes the tasks if it left fewer than it started from. */
+static bool was_coalesced(const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const struct stage *source = app_find_stage(inquiry->app, stage->id);
+
+    return can_set(inquiry, COALESCE) && is_on(inquiry, ADAPTIVE) && is_on(inquiry, COALESCE) &&
+           source &&
+           source->attempts->planned_tasks <
+               value_or(setting_amount(&inquiry->site, INITIAL_PARTITIONS),
+                        setting_amount(&inquiry->site, SHUFFLE_PARTITIONS));
+}
+
+/* A task that fails reports little, so the stage's parents tell too. */
+static bool follows_shuffle(const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const struct stage *source = app_find_stage(inquiry->app, stage->id);
+
+    return reads_shuffle(stage) || (stage->input_bytes <= 0 && source && source->nparents);
+}
+
+const char *partitions_setting(const struct inquiry *inquiry)
+{
+    return can_set(inquiry, INITIAL_PARTITIONS) && is_on(inquiry, ADAPTIVE) &&
+                   is_on(inquiry, COALESCE) && setting_given(&inquiry->site, INITIAL_PARTITIONS)
+               ? INITIAL_PARTITIONS
+               : SHUFFLE_PARTITIONS;
+}
+
+void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
+                          const struct stage_fact *stage)
+{
+    if (!stage) {
+        add_verb(out, "split");
+        buf_add_text(out, "the work into more partitions");
+    } else if (!follows_shuffle(inquiry, stage)) {
+        if (stage->sql_id != NO_VALUE && can_set(inquiry, SPLIT_SIZE)) {
+            lower_setting(out, inquiry, SPLIT_SIZE);
+        } else {
+            add_verb(out, "read");
+            buf_add_text(out, "the input into more partitions");
+        }
+    } else if (stage->sql_id == NO_VALUE) {
+        add_verb(out, "give");
+        buf_add_text(out, "the shuffle more partitions in the code, or ");
+        raise_setting(out, inquiry, DEFAULT_PARALLELISM);
+    } else if (was_coalesced(inquiry, stage)) {
+        lower_setting(out, inquiry, ADVISORY_SIZE);
+    } else {
+        raise_setting(out, inquiry, partitions_setting(inquiry));
+    }
+}
+
+void advise_more_overhead(struct buf *out, const struct inquiry *inquiry)
+{
+    if (can_set(inquiry, EXECUTOR_OVERHEAD)) {
+        raise_setting(out, inquiry, EXECUTOR_OVERHEAD);
+    } else {
+        add_verb(out, "use");
+        buf_add_text(out, runs_locally(inquiry) ? "a machine with more memory"
+                                                : "workers with more memory for each core");
+    }
+}
+
+static void advise_gpu_pool(struct buf *out, const struct inquiry *inquiry)
+{
+    static const char *const names[] = {POOL_SHARE, "spark.rapids.memory.gpu.maxAllocFraction"};
+    double pool = 1;
+    size_t named = 0;
+
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        double share = setting_double(inquiry->site.settings, names[i], 1);
+
+        if (share > SMALL_POOL_SHARE || share < 0)
+            continue;
+        buf_add_text(out, named++ ? " and " : "Raise or remove ");
+        name_setting(out, inquiry, names[i]);
+        pool = fmin(pool, share);
+    }
+    if (named)
+        buf_printf(out, ": the pool has only %.0f %% of the GPU's memory. ", 100 * pool);
+}
+
+void advise_gpu_memory(struct buf *out, const struct inquiry *inquiry,
+                       const struct stage_fact *stage)
+{
+    int64_t split_bytes = setting_amount(&inquiry->site, SPLIT_SIZE);
+
+    advise_gpu_pool(out, inquiry);
+    if (split_bytes > LARGE_GPU_SPLIT_BYTES && !(stage && follows_shuffle(inquiry, stage))) {
+        lower_setting(out, inquiry, SPLIT_SIZE);
+        buf_printf(out, " to %s or less: one task reads input splits of up to %s. ",
+                   size_text(LARGE_GPU_SPLIT_BYTES).text, human_bytes(split_bytes).text);
+    } else {
+        buf_add_text(out, "For smaller tasks, ");
+        advise_smaller_tasks(out, inquiry, stage);
+        buf_add_text(out, ". ");
+    }
+    if (setting_amount(&inquiry->site, BATCH_SIZE) > SAFE_GPU_BATCH_BYTES) {
+        lower_setting(out, inquiry, BATCH_SIZE);
+        buf_printf(out, " to %s. ", size_text(SAFE_GPU_BATCH_BYTES).text);
+    }
+    if (setting_amount(&inquiry->site, GPU_TASKS) != 1) {
+        buf_add_text(out, "If that is not enough, ");
+        lower_setting(out, inquiry, GPU_TASKS);
+        buf_add_text(out, ". ");
+    }
+    /* Whatever they are now, they must not grow. */
+    lean(inquiry, BATCH_SIZE, DOWNWARDS);
+    lean(inquiry, GPU_TASKS, DOWNWARDS);
+}
