@@ -1,4 +1,4 @@
-/* The files of core/render/assets as C strings, without their indentation. See render.mk. */
+/* The files of core/render/assets as C strings. See render.mk. */
 #ifndef CORE_RENDER_ASSETS_H
 #define CORE_RENDER_ASSETS_H
 
@@ -6,9 +6,8 @@ extern const char asset_timeline_css[];
 
 /* What every page has. */
 extern const char asset_page_html[], asset_page_css[];
-extern const char asset_format_js[], asset_widgets_js[], asset_table_js[];
 
-/* Each page's own. */
+/* Each page's own. A script includes all that it imports. */
 extern const char asset_fleet_html[], asset_fleet_js[];
 extern const char asset_app_html[], asset_app_js[];
 extern const char asset_diff_html[], asset_diff_js[];

@@ -73,9 +73,9 @@ static size_t *add_executor_lanes(struct lanes *lanes, const struct app *app)
     VEC_SORT(lanes->executors, compare_executors);
     for (size_t i = 0; i < lanes->executors.len; i++) {
         if (i % per_lane == 0)
-            VEC_PUSH(lanes->tasks,
-                     (struct lane){"Task", "tasks", .executors = &lanes->executors.items[i],
-                                   .nexecutors = MIN(per_lane, count - i)});
+            VEC_PUSH(lanes->tasks, (struct lane){"Task", "tasks", "stage",
+                                                 .executors = &lanes->executors.items[i],
+                                                 .nexecutors = MIN(per_lane, count - i)});
         lane_of[lanes->executors.items[i]->index] = i / per_lane;
     }
     return lane_of;
@@ -128,6 +128,7 @@ static void add_jobs_and_queries(struct lanes *lanes, const struct profile *prof
 
         add_summary(lanes, LANE_JOBS, job->start_ms, job->end_ms,
                     (struct subject){.id = job->id,
+                                     .attempt = NO_VALUE,
                                      .error = job->failure_reason,
                                      .colour = COLOUR_JOB,
                                      .ending = failed ? ENDED_FAILED : ENDED_WELL});
@@ -137,6 +138,7 @@ static void add_jobs_and_queries(struct lanes *lanes, const struct profile *prof
 
         add_summary(lanes, LANE_QUERIES, query->start_ms, query->end_ms,
                     (struct subject){.id = query->id,
+                                     .attempt = NO_VALUE,
                                      .name = query->description,
                                      .error = query->error,
                                      .colour = COLOUR_QUERY,
@@ -163,10 +165,10 @@ void lanes_build(struct lanes *lanes, const struct profile *profile)
     int64_t task_cores = MAX(setting_int(&app->spark_properties, "spark.task.cpus", 1), 1);
 
     *lanes = (struct lanes){
-        .summaries = {[LANE_STAGES] = {.noun = "Stage", .plural = "stages"},
-                      [LANE_STAGE_RANGES] = {.noun = "Tasks of stage", .plural = "stage ranges"},
-                      [LANE_JOBS] = {.noun = "Job", .plural = "jobs"},
-                      [LANE_QUERIES] = {.noun = "Query", .plural = "queries"}}};
+        .summaries = {[LANE_STAGES] = {.noun = "Stage", "stages", "stage"},
+                      [LANE_STAGE_RANGES] = {.noun = "Tasks of stage", "stage ranges", "stage"},
+                      [LANE_JOBS] = {.noun = "Job", "jobs"},
+                      [LANE_QUERIES] = {.noun = "Query", "queries", "query"}}};
     find_axis(lanes, app);
 
     size_t *lane_of = add_executor_lanes(lanes, app);

@@ -16,7 +16,7 @@ enum ending { ENDED_WELL, ENDED_FAILED, ENDED_KILLED, NEVER_ENDED };
 /* What a bar stands for. The successful tasks of a stage attempt share one. */
 struct subject {
     int64_t id;
-    int64_t attempt;
+    int64_t attempt;          /* absent but for a stage */
     const char *name, *error; /* may be NULL */
     int colour;
     enum ending ending;
@@ -24,6 +24,7 @@ struct subject {
 
 struct lane {
     const char *noun, *plural; /* of its bars */
+    const char *place;         /* what a bar opens on the page: "stage", "query" or NULL */
     VEC(struct bar) bars;      /* by start */
     size_t nslots;             /* at least 1 */
     struct executor *const *executors;

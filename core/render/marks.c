@@ -7,6 +7,7 @@
 
 #define NO_BAR SIZE_MAX
 #define TOOLTIP_CHARACTERS 160
+#define ZOOMABLE_LABEL_CHARACTERS 80
 #define LABELLED_ROW_PX 12
 #define HEIGHT_STEP_PX 3
 #define FAILURE_TICK_PX 2.0
@@ -17,8 +18,8 @@
 
 /* The narrow bars within one cell of a row, or within a run of cells. Zeroed means none. */
 struct cell {
-    const struct bar *longest, *failed;
-    double left, right, longest_px, busy_px;
+    const struct bar *widest, *longest, *failed; /* the widest has the most of the cell */
+    double left, right, widest_px, busy_px;
     int64_t least_id, greatest_id;
     size_t bars, new_bars, failures; /* a bar is new in the first cell that it touches */
     int colour_changes, last_colour;
@@ -47,12 +48,33 @@ static const struct subject *subject_of(const struct row *row, const struct bar 
     return &row->lanes->subjects.items[bar->subject];
 }
 
-static void open_mark(const struct row *row, double left, double right, int height, int colour,
-                      const char *classes)
+static int64_t bar_ms(const struct bar *bar)
 {
-    buf_printf(row->out,
-               "<rect class=\"c%d%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"><title>",
-               colour, classes, left, row->y, MAX(right - left, 1.0), height);
+    return bar->end_ms - bar->start_ms + bar->trimmed_ms;
+}
+
+int marks_decimals(struct row_layout layout)
+{
+    return layout.zoomable ? 4 : 1;
+}
+
+/* On a page, a click on the mark leads to the stage or query of `bar`. */
+static void open_mark(const struct row *row, const struct bar *bar, double left, double right,
+                      int height, int colour, const char *classes)
+{
+    const struct subject *subject = subject_of(row, bar);
+    int decimals = marks_decimals(row->layout);
+
+    buf_printf(row->out, "<rect class=\"c%d%s\" x=\"%.*f\" y=\"%d\" width=\"%.*f\" height=\"%d\"",
+               colour, classes, decimals, left, row->y, decimals,
+               MAX(right - left, row->layout.zoomable ? 0.0 : 1.0), height);
+    if (row->layout.zoomable && row->lane->place) {
+        buf_printf(row->out, " data-place=\"%s-%" PRId64, row->lane->place, subject->id);
+        if (subject->attempt != NO_VALUE)
+            buf_printf(row->out, ".%" PRId64, subject->attempt);
+        buf_add_char(row->out, '"');
+    }
+    buf_add_text(row->out, "><title>");
 }
 
 static void close_mark(const struct row *row)
@@ -83,8 +105,7 @@ static void describe_bar(const struct row *row, const struct bar *bar)
     buf_printf(out, " %" PRId64, subject->id);
     if (subject->attempt > 0)
         buf_printf(out, " (attempt %" PRId64 ")", subject->attempt);
-    buf_printf(out, "%s: %s from %s", endings[subject->ending],
-               human_duration(bar->end_ms - bar->start_ms + bar->trimmed_ms).text,
+    buf_printf(out, "%s: %s from %s", endings[subject->ending], human_duration(bar_ms(bar)).text,
                human_duration(elapsed(row->lanes->start_ms, bar->start_ms)).text);
     add_tooltip_line(out, subject->name);
     add_tooltip_line(out, subject->error);
@@ -96,7 +117,8 @@ static void label_bar(const struct row *row, const struct subject *subject, doub
 {
     char id[NUMBER_TEXT_MAX];
     int digits = (int)(int_format(id, subject->id) - id);
-    int room = (int)((right - left - 5) / CHARACTER_WIDTH_PX) - digits;
+    int room = row->layout.zoomable ? ZOOMABLE_LABEL_CHARACTERS
+                                    : (int)((right - left - 5) / CHARACTER_WIDTH_PX) - digits;
 
     if (room < 0)
         return;
@@ -115,9 +137,10 @@ static void draw_bar(const struct row *row, const struct bar *bar, double left, 
     static const char *const classes[] = {
         [ENDED_FAILED] = " failed", [ENDED_KILLED] = " killed", [NEVER_ENDED] = " unfinished"};
     const struct subject *subject = subject_of(row, bar);
-    bool outlined = MIN(right - left, row->height) >= OUTLINED_BAR_PX;
+    bool outlined =
+        row->height >= OUTLINED_BAR_PX && (row->layout.zoomable || right - left >= OUTLINED_BAR_PX);
 
-    open_mark(row, left, right, row->height, subject->colour,
+    open_mark(row, bar, left, right, row->height, subject->colour,
               text_or(classes[subject->ending], outlined ? " edge" : ""));
     describe_bar(row, bar);
     close_mark(row);
@@ -131,10 +154,12 @@ static void cell_merge(struct cell *into, const struct cell *from)
         *into = *from;
         return;
     }
-    if (from->longest_px > into->longest_px) {
-        into->longest = from->longest;
-        into->longest_px = from->longest_px;
+    if (from->widest_px > into->widest_px) {
+        into->widest = from->widest;
+        into->widest_px = from->widest_px;
     }
+    if (bar_ms(from->longest) > bar_ms(into->longest))
+        into->longest = from->longest;
     into->failed = into->failed ? into->failed : from->failed;
     into->failures += from->failures;
     into->left = MIN(into->left, from->left);
@@ -155,7 +180,8 @@ static void add_to_cells(struct row *row, const struct bar *bar, double left, do
 
     last -= last > first && (double)last * grain >= right; /* it ends on the cell's border */
     for (size_t i = first; i <= last; i++) {
-        struct cell part = {.longest = bar,
+        struct cell part = {.widest = bar,
+                            .longest = bar,
                             .left = MAX(left, (double)i * grain),
                             .right = MIN(right, (double)(i + 1) * grain),
                             .least_id = subject->id,
@@ -163,7 +189,7 @@ static void add_to_cells(struct row *row, const struct bar *bar, double left, do
                             .new_bars = i == first,
                             .last_colour = subject->colour};
 
-        part.busy_px = part.longest_px = part.right - part.left;
+        part.busy_px = part.widest_px = part.right - part.left;
         if (i == last && subject->ending == ENDED_FAILED) {
             part.failed = bar;
             part.failures = 1;
@@ -176,12 +202,14 @@ static void add_to_cells(struct row *row, const struct bar *bar, double left, do
 /* One change of colour is a border between two stages; more is a crowd. */
 static int cell_colour(const struct row *row, const struct cell *cell)
 {
-    return cell->colour_changes > 1 ? COLOUR_MIXED : subject_of(row, cell->longest)->colour;
+    return cell->colour_changes > 1 ? COLOUR_MIXED : subject_of(row, cell->widest)->colour;
 }
 
 static double busy_share(const struct row *row, const struct cell *cell)
 {
-    return cell->busy_px / (MAX(cell->right - cell->left, 1.0) * (double)row->nslots);
+    double width = MAX(cell->right - cell->left, MIN(row->layout.grain_px, 1.0));
+
+    return cell->busy_px / (width * (double)row->nslots);
 }
 
 /* In a few steps, so that neighbours are often alike. */
@@ -204,6 +232,8 @@ static void describe_run(const struct row *row, const struct cell *run, size_t b
         buf_printf(row->out, " to %" PRId64, run->greatest_id);
     buf_printf(row->out, "\nbusy %.0f%% of the time from %s", 100 * busy_share(row, run),
                human_duration(number_round(run->left * ms_per_px)).text);
+    buf_add_text(row->out, "\nThe longest: ");
+    describe_bar(row, run->longest);
 }
 
 /* Draws the run of like cells that starts at `first`, and returns the cell after it. */
@@ -224,11 +254,11 @@ static size_t draw_run(const struct row *row, size_t first)
     size_t bars = earlier_bars + run.new_bars;
 
     /* Where the picture is not crowded, a bar that stands alone keeps its full height. */
-    if (bars == 1 && row->nslots == 1 && row->layout.grain_px == 1) {
+    if (bars == 1 && row->nslots == 1 && row->layout.grain_px <= 1) {
         draw_bar(row, run.longest, run.left, run.right);
         return next;
     }
-    open_mark(row, run.left, run.right, height, colour,
+    open_mark(row, run.longest, run.left, run.right, height, colour,
               run.right - run.left >= CRISP_MARK_PX ? " crisp" : "");
     if (bars == 1)
         describe_bar(row, run.longest);
@@ -241,8 +271,10 @@ static size_t draw_run(const struct row *row, size_t first)
 static void draw_failure_tick(const struct row *row, const struct cell *cell)
 {
     double right = marks_x(row->lanes, cell->failed->end_ms);
+    double left = row->layout.zoomable ? right : right - FAILURE_TICK_PX;
 
-    open_mark(row, right - FAILURE_TICK_PX, right, row->height, COLOUR_MIXED, " failed");
+    open_mark(row, cell->failed, left, left + FAILURE_TICK_PX, row->height, COLOUR_MIXED,
+              " failed tick");
     if (cell->failures > 1)
         buf_printf(row->out, "%zu failures, among them:\n", cell->failures);
     describe_bar(row, cell->failed);
@@ -272,7 +304,8 @@ void marks_draw(struct buf *out, const struct lanes *lanes, const struct lane *l
                 struct row_layout layout)
 {
     /* The last cell is for what lies on the right edge. */
-    struct row row = {out, lanes, lane, layout, .ncells = PLOT_WIDTH_PX / layout.grain_px + 1};
+    size_t ncells = (layout.grain_px > 0 ? (size_t)(PLOT_WIDTH_PX / layout.grain_px) : 0) + 1;
+    struct row row = {out, lanes, lane, layout, .ncells = ncells};
     size_t nrows = (lane->nslots + layout.slots_per_row - 1) / layout.slots_per_row;
     size_t *first_bar = xcalloc(nrows, sizeof *first_bar);
     size_t *next_bar = xcalloc(lane->bars.len + 1, sizeof *next_bar);

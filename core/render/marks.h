@@ -15,11 +15,14 @@
 struct row_layout {
     size_t slots_per_row; /* above 1, every bar is merged */
     double slot_px;
-    int grain_px;
+    double grain_px; /* 0: no bar is merged */
+    bool zoomable;   /* for timeline.js, which decides what is wide enough to outline or label */
 };
 
 /* From the left of the plot; a time outside the axis lies on its edge. */
 double marks_x(const struct lanes *lanes, int64_t ms);
+/* How many decimals an x needs. */
+int marks_decimals(struct row_layout layout);
 /* The lane's top left corner is at 0,0. */
 void marks_draw(struct buf *out, const struct lanes *lanes, const struct lane *lane,
                 struct row_layout layout);

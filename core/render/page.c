@@ -85,16 +85,20 @@ void page_end_table(struct page *page, size_t total_rows)
     buf_printf(&page->file.buf, "],\"total\":%zu}</script>\n", total_rows);
 }
 
+void page_add_table(struct page *page, const struct table_def *table, const void *rows,
+                    size_t nrows)
+{
+    page_begin_table(page, table);
+    for (size_t i = 0; i < nrows; i++)
+        page_add_row(page, (const char *)rows + i * table->row_size);
+    page_end_table(page, nrows);
+}
+
 int page_commit(struct page *page, struct err *err)
 {
-    const char *scripts[] = {asset_format_js, asset_widgets_js, asset_table_js,
-                             page->template->script};
     struct buf *out = next_slot(page);
 
-    buf_add_text(out, "<script type=\"module\">\n");
-    for (size_t i = 0; i < ARRAY_LEN(scripts); i++)
-        buf_add_text(out, scripts[i]);
-    buf_add_text(out, "</script>");
+    buf_printf(out, "<script type=\"module\">\n%s</script>", page->template->script);
     buf_add_text(out, page->shell);
     return outfile_commit(&page->file, err);
 }

@@ -34,6 +34,9 @@ void page_begin_table(struct page *page, const struct table_def *table);
 void page_add_row(struct page *page, const void *row);
 /* `total_rows` counts those that were left out too, so that the page can say so. */
 void page_end_table(struct page *page, size_t total_rows);
+/* The three steps in one, for an array of rows that is short enough. */
+void page_add_table(struct page *page, const struct table_def *table, const void *rows,
+                    size_t nrows);
 /* Releases the page either way. To give up on it instead, abandon its file. */
 int page_commit(struct page *page, struct err *err);
 

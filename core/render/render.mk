@@ -1,15 +1,11 @@
-# Embeds the files of core/render/assets: each becomes an entry of assets.inc, which assets.c
-# includes. A page's scripts are joined into one module, so their import lines are left out.
+# Embeds the files of core/render/assets in assets.inc, which assets.c includes. A page is an HTML
+# file and the script of the same name; the other scripts enter through their imports.
 
 ASSETS := $(sort $(wildcard $(addprefix core/render/assets/*.,css html js)))
+PAGE_SCRIPTS := $(wildcard $(patsubst %.html,%.js,$(filter %.html,$(ASSETS))))
 GENERATED += $(BUILD)/core/render/assets.inc
 
-$(BUILD)/core/render/assets.inc: $(ASSETS) core/render/render.mk
+$(BUILD)/core/render/assets.inc: $(ASSETS) scripts/embed-assets
 	@mkdir -p $(@D)
 	@echo "embed $@"
-	@set -e; export LC_ALL=C; for file in $(ASSETS); do \
-		echo "const char asset_$$(basename $$file | tr .- __)[] = {"; \
-		sed -e '/^import .*;$$/d' -e '/^import /,/;$$/d' -e 's/^ *//' $$file | \
-			od -An -v -to1 | sed "s/ \([0-7]\{3\}\)/'\\\\\1',/g"; \
-		echo "0};"; \
-	done >$@
+	@scripts/embed-assets $(filter-out %.js,$(ASSETS)) $(PAGE_SCRIPTS) >$@

@@ -34,3 +34,16 @@ bool shortlist_takes(struct shortlist *list, int64_t weight)
     list->ties--;
     return true;
 }
+
+bool *shortlist_pick(const int64_t *weights, size_t count, size_t limit)
+{
+    bool *taken = xcalloc(count + 1, sizeof *taken);
+    struct shortlist list = {0};
+
+    for (size_t i = 0; i < count; i++)
+        shortlist_offer(&list, weights[i]);
+    shortlist_close(&list, limit);
+    for (size_t i = 0; i < count; i++)
+        taken[i] = shortlist_takes(&list, weights[i]);
+    return taken;
+}

@@ -22,4 +22,7 @@ void shortlist_close(struct shortlist *list, size_t limit);
 /* Among equals, the first to ask are taken. */
 bool shortlist_takes(struct shortlist *list, int64_t weight);
 
+/* All the steps for weights that are at hand. Gives a flag for each, which the caller frees. */
+bool *shortlist_pick(const int64_t *weights, size_t count, size_t limit);
+
 #endif

@@ -19,7 +19,13 @@ enum {
     MIN_ROW_PX = 2,
     MAX_TICKS = 12,
     NAME_CHARACTERS = 100,
+    FILE_BYTES = 3900000,
+    PAGE_BYTES = 1900000,
+    MARK_BYTES = 130,    /* about the least that a mark takes */
+    MAX_CELLS = 1 << 19, /* in one attempt at a section */
 };
+
+#define FINEST_GRAIN_PX (1.0 / 64)
 
 /* Lanes that are scaled together. Their rows shrink, then share slots, to stay near `height_px`. */
 struct section {
@@ -32,9 +38,10 @@ struct section {
 
 struct drawing {
     const struct app *app;
+    bool zoomable;
     struct lanes lanes;
     struct buf body; /* its origin is the top of the picture, at the left of the plot */
-    int y;
+    int top, y;      /* of the first lane, and of what comes next */
 };
 
 static void open_text(struct drawing *drawing, const char *class_name, double x, int y)
@@ -91,10 +98,11 @@ static int64_t tick_step(int64_t span_ms, int64_t *unit_ms, const char **unit_na
     return step;
 }
 
-/* Labels above `top` and below the last lane, and a line between them. */
-static void draw_axis(struct drawing *drawing, int top)
+/* Labels above the first lane and below the last, and a line between them. */
+static void draw_axis(struct drawing *drawing)
 {
     const struct lanes *lanes = &drawing->lanes;
+    int top = drawing->top;
     const char *unit_name;
     int64_t span_ms = lanes->end_ms - lanes->start_ms, unit_ms;
     int64_t step_ms = tick_step(span_ms, &unit_ms, &unit_name);
@@ -134,7 +142,8 @@ static void name_executors(struct buf *out, const struct lane *lane, size_t max_
 
 /* The band behind an executor's slots. A shared lane's runs from the first start to the last end.
  */
-static void draw_lifetime(struct drawing *drawing, const struct lane *lane, int height)
+static void draw_lifetime(struct drawing *drawing, const struct lane *lane, int height,
+                          int decimals)
 {
     const struct lanes *lanes = &drawing->lanes;
     const struct executor *last = lane->executors[0];
@@ -152,8 +161,8 @@ static void draw_lifetime(struct drawing *drawing, const struct lane *lane, int 
     int64_t until_ms = MAX(added_ms, value_or(last->removed_ms, lanes->end_ms));
     double left = marks_x(lanes, added_ms), right = marks_x(lanes, until_ms);
 
-    buf_printf(out, "<rect class=\"alive\" x=\"%.1f\" y=\"-1\" width=\"%.1f\" height=\"%d\">", left,
-               right - left, height + 1);
+    buf_printf(out, "<rect class=\"alive\" x=\"%.*f\" y=\"-1\" width=\"%.*f\" height=\"%d\">",
+               decimals, left, decimals, right - left, height + 1);
     buf_printf(out, "<title>Executor%s ", lane->nexecutors > 1 ? "s" : "");
     name_executors(out, lane, NAME_CHARACTERS);
     buf_printf(out, "\nup for %s from %s, %zu tasks</title></rect>\n",
@@ -161,8 +170,8 @@ static void draw_lifetime(struct drawing *drawing, const struct lane *lane, int 
                human_duration(added_ms - lanes->start_ms).text, lane->bars.len);
     if (last->removed_ms == NO_VALUE)
         return;
-    buf_printf(out, "<rect class=\"removed\" x=\"%.1f\" y=\"-1\" width=\"3\" height=\"%d\">", right,
-               height + 1);
+    buf_printf(out, "<rect class=\"removed tick\" x=\"%.*f\" y=\"-1\" width=\"3\" height=\"%d\">",
+               decimals, right, height + 1);
     buf_printf(out, "<title>Removed at %s\n", human_duration(until_ms - lanes->start_ms).text);
     escape_add(out, DIALECT_XML, last->removed_reason, 2 * NAME_CHARACTERS);
     buf_add_text(out, "</title></rect>\n");
@@ -186,7 +195,7 @@ static void draw_lane(struct drawing *drawing, const struct lane *lane, const ch
         open_text(drawing, "executor", -GUTTER_PX, height / 2 + 3);
         name_executors(out, lane, (size_t)(GUTTER_PX / CHARACTER_WIDTH_PX) - 3);
         buf_add_text(out, "</text>\n");
-        draw_lifetime(drawing, lane, height);
+        draw_lifetime(drawing, lane, height, marks_decimals(layout));
     }
     marks_draw(out, &drawing->lanes, lane, layout);
     buf_add_text(out, "</g>\n");
@@ -210,7 +219,26 @@ static struct row_layout fit_rows(const struct section *section)
     size_t slots_per_row = MAX((nslots + max_rows - 1) / max_rows, 1);
     size_t row_px = MIN(height * slots_per_row / MAX(nslots, 1), (size_t)section->max_row_px);
 
-    return (struct row_layout){slots_per_row, (double)row_px / (double)slots_per_row, 1};
+    return (struct row_layout){slots_per_row, (double)row_px / (double)slots_per_row,
+                               .grain_px = 1};
+}
+
+/* A zoom needs more detail than the pixels show: every bar if they may fit, or else fine cells. */
+static struct row_layout for_zooming(const struct section *section, struct row_layout layout)
+{
+    size_t nbars = 0, nrows = 0;
+
+    for (size_t i = 0; i < section->nlanes; i++) {
+        nbars += section->lanes[i].bars.len;
+        nrows += (section->lanes[i].nslots + layout.slots_per_row - 1) / layout.slots_per_row;
+    }
+    layout.zoomable = true;
+    if (layout.slots_per_row == 1 && nbars <= section->max_bytes / MARK_BYTES)
+        layout.grain_px = 0;
+    while (layout.grain_px > FINEST_GRAIN_PX &&
+           4 * (double)nrows * PLOT_WIDTH_PX / layout.grain_px <= MAX_CELLS)
+        layout.grain_px /= 4;
+    return layout;
 }
 
 /* When the work was done matters more than in which slot, so after the first step each lane
@@ -221,7 +249,9 @@ static struct row_layout coarser(const struct section *section, struct row_layou
 
     for (size_t i = 0; i < section->nlanes; i++)
         most_slots = MAX(most_slots, section->lanes[i].nslots);
-    if (layout.grain_px > 1 && layout.slots_per_row < most_slots)
+    if (layout.grain_px < 1)
+        layout.grain_px = layout.grain_px > 0 ? 4 * layout.grain_px : 0.25;
+    else if (layout.grain_px > 1 && layout.slots_per_row < most_slots)
         layout.slots_per_row = most_slots;
     else
         layout.grain_px *= 2;
@@ -233,8 +263,11 @@ static void draw_section(struct drawing *drawing, struct section section)
 {
     size_t start = drawing->body.len;
     int top = drawing->y;
+    struct row_layout layout = fit_rows(&section);
 
-    for (struct row_layout layout = fit_rows(&section);; layout = coarser(&section, layout)) {
+    if (drawing->zoomable)
+        layout = for_zooming(&section, layout);
+    for (;; layout = coarser(&section, layout)) {
         bool fits = true;
 
         drawing->body.len = start;
@@ -255,9 +288,9 @@ static void draw_lanes(struct drawing *drawing, size_t max_bytes)
 {
     static const char *const names[SUMMARY_LANES] = {"Stages", "Stage ranges", "Jobs", "Queries"};
     const struct lanes *lanes = &drawing->lanes;
-    int top = drawing->y += LINE_PX;
 
-    add_text(drawing, "section", -GUTTER_PX, top - 6, "Tasks by executor");
+    drawing->top = drawing->y += LINE_PX;
+    add_text(drawing, "section", -GUTTER_PX, drawing->top - 6, "Tasks by executor");
     drawing->y += LANE_GAP_PX;
     draw_section(drawing, (struct section){lanes->tasks.items, lanes->tasks.len, .height_px = 640,
                                            .max_row_px = 16, .max_bytes = max_bytes / 2});
@@ -265,79 +298,111 @@ static void draw_lanes(struct drawing *drawing, size_t max_bytes)
         draw_section(drawing, (struct section){&lanes->summaries[i], 1, names[i], .height_px = 144,
                                                .max_row_px = 18,
                                                .max_bytes = max_bytes / 2 / SUMMARY_LANES});
-    draw_axis(drawing, top);
 }
+
+static const struct {
+    const char *class_name, *meaning;
+} legend_keys[] = {
+    {"c0", "Task, in its stage's colour"},
+    {"c12", "Several stages merged"},
+    {"failed", "Failed"},
+    {"killed", "Killed"},
+    {"c0 unfinished", "Unfinished"},
+    {"alive", "Executor up"},
+    {"removed", "Executor removed"},
+};
+
+static const char *const legend_notes[] = {
+    "A stage runs from its submission to its completion. Its stage range runs from its first "
+    "task's launch to its last task's end: a range that starts later waited for a slot.",
+    "Bars too narrow to draw are merged into one, which is as tall as its slots were busy.",
+};
+
+static const char cut_warning[] = "The log stops at the dashed line, before the application's end. "
+                                  "Tasks that were still running then are not shown.";
 
 static void draw_legend(struct drawing *drawing)
 {
-    static const struct {
-        const char *class_name, *meaning;
-    } keys[] = {
-        {"c0", "Task, in its stage's colour"},
-        {"c12", "Several stages merged"},
-        {"failed", "Failed"},
-        {"killed", "Killed"},
-        {"c0 unfinished", "Unfinished"},
-        {"alive", "Executor up"},
-        {"removed", "Executor removed"},
-    };
     double x = 0;
 
     add_text(drawing, "section", -GUTTER_PX, drawing->y += LINE_PX, "Legend");
-    for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+    for (size_t i = 0; i < ARRAY_LEN(legend_keys); i++) {
         buf_printf(&drawing->body,
                    "<rect class=\"key %s\" x=\"%.1f\" y=\"%d\" width=\"14\" height=\"10\"/>\n",
-                   keys[i].class_name, x, drawing->y - 9);
-        add_text(drawing, "muted", x + 19, drawing->y, keys[i].meaning);
-        x += 50 + 5.6 * (double)strlen(keys[i].meaning);
+                   legend_keys[i].class_name, x, drawing->y - 9);
+        add_text(drawing, "muted", x + 19, drawing->y, legend_keys[i].meaning);
+        x += 50 + 5.6 * (double)strlen(legend_keys[i].meaning);
     }
-    add_text(drawing, "muted", 0, drawing->y += LINE_PX,
-             "A stage runs from its submission to its completion. Its stage range runs from its "
-             "first task's launch to its last task's end: a range that starts later waited for a "
-             "slot.");
-    add_text(
-        drawing, "muted", 0, drawing->y += LINE_PX,
-        "Bars too narrow to draw are merged into one, which is as tall as its slots were busy.");
+    for (size_t i = 0; i < ARRAY_LEN(legend_notes); i++)
+        add_text(drawing, "muted", 0, drawing->y += LINE_PX, legend_notes[i]);
     if (!drawing->app->ended)
-        add_text(drawing, "warning", 0, drawing->y += LINE_PX,
-                 "The log stops at the dashed line, before the application's end. Tasks that were "
-                 "still running then are not shown.");
+        add_text(drawing, "warning", 0, drawing->y += LINE_PX, cut_warning);
 }
 
-void timeline_draw(struct buf *out, const struct profile *profile, enum timeline_use use)
+/* As HTML, which wraps in a narrow window. */
+static void add_page_legend(struct buf *out, const struct app *app)
 {
-    struct drawing drawing = {.app = profile->app, .y = MARGIN_PX / 2};
+    buf_add_text(out, "<ul class=\"legend muted\">\n");
+    for (size_t i = 0; i < ARRAY_LEN(legend_keys); i++)
+        buf_printf(out,
+                   "<li><svg class=\"timeline\" width=\"14\" height=\"10\">"
+                   "<rect class=\"%s\" width=\"14\" height=\"10\"/></svg>%s</li>\n",
+                   legend_keys[i].class_name, legend_keys[i].meaning);
+    buf_add_text(out, "</ul>\n<p class=\"muted small\">");
+    for (size_t i = 0; i < ARRAY_LEN(legend_notes); i++)
+        buf_printf(out, "%s\n", legend_notes[i]);
+    buf_printf(out, "<span class=\"warn\">%s</span></p>\n", app->ended ? "" : cut_warning);
+}
+
+/* Ends the <svg> element that `out` has opened, and releases the drawing. */
+static void finish(struct buf *out, struct drawing *drawing)
+{
+    buf_printf(out, "<style>\n%s</style>\n<g transform=\"translate(%d 0)\">\n", asset_timeline_css,
+               GUTTER_PX + MARGIN_PX);
+    buf_add_str(out, buf_str(&drawing->body));
+    buf_add_text(out, "</g>\n</svg>\n");
+    buf_release(&drawing->body);
+    lanes_release(&drawing->lanes);
+}
+
+void timeline_add_to_page(struct buf *out, const struct profile *profile)
+{
+    struct drawing drawing = {.app = profile->app, .zoomable = true};
 
     lanes_build(&drawing.lanes, profile);
-    if (use == TIMELINE_ALONE)
-        draw_heading(&drawing);
-    draw_lanes(&drawing, use == TIMELINE_ALONE ? 3900000 : 1900000);
-    draw_legend(&drawing);
-
-    int height = drawing.y + MARGIN_PX;
-
-    buf_printf(
-        out,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"timeline\" role=\"img\" "
-        "aria-label=\"Timeline\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n<style>\n",
-        WIDTH_PX, height, WIDTH_PX, height);
-    buf_add_text(out, asset_timeline_css);
+    draw_lanes(&drawing, PAGE_BYTES);
     buf_printf(out,
-               "</style>\n<rect class=\"paper\" width=\"%d\" height=\"%d\"/>\n"
-               "<g transform=\"translate(%d 0)\">\n",
-               WIDTH_PX, height, GUTTER_PX + MARGIN_PX);
-    buf_add_str(out, buf_str(&drawing.body));
-    buf_add_text(out, "</g>\n</svg>\n");
-    buf_release(&drawing.body);
-    lanes_release(&drawing.lanes);
+               "<template id=\"drawing\"><svg class=\"timeline\" height=\"%d\" data-top=\"%d\" "
+               "data-bottom=\"%d\" data-plot-px=\"%d\" data-start-time=\"%" PRId64
+               "\" data-span-ms=\"%" PRId64 "\"%s>\n",
+               drawing.y + LINE_PX, drawing.top, drawing.y, PLOT_WIDTH_PX, drawing.lanes.start_ms,
+               drawing.lanes.end_ms - drawing.lanes.start_ms,
+               profile->app->ended ? "" : " data-cut");
+    finish(out, &drawing);
+    add_page_legend(out, profile->app);
+    buf_add_text(out, "</template>\n");
 }
 
 int timeline_write(const struct profile *profile, const char *staged_folder, struct err *err)
 {
+    struct drawing drawing = {.app = profile->app, .y = MARGIN_PX / 2};
     struct outfile out;
 
+    lanes_build(&drawing.lanes, profile);
+    draw_heading(&drawing);
+    draw_lanes(&drawing, FILE_BYTES);
+    draw_axis(&drawing);
+    draw_legend(&drawing);
+
+    int height = drawing.y + MARGIN_PX;
+
     outfile_init(&out, staged_folder, "timeline.svg", OUTFILE_STAGED);
-    buf_add_text(&out.buf, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    timeline_draw(&out.buf, profile, TIMELINE_ALONE);
+    buf_printf(&out.buf,
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+               "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"timeline\" role=\"img\" "
+               "aria-label=\"Timeline\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n"
+               "<rect class=\"paper\" width=\"%d\" height=\"%d\"/>\n",
+               WIDTH_PX, height, WIDTH_PX, height, WIDTH_PX, height);
+    finish(&out.buf, &drawing);
     return outfile_commit(&out, err);
 }

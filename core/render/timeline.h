@@ -1,14 +1,10 @@
-/* The timeline as an <svg> element, for a file of its own or for a page. */
+/* The timeline within an application's page. timeline_write() in render.h makes it a file. */
 #ifndef CORE_RENDER_TIMELINE_H
 #define CORE_RENDER_TIMELINE_H
 
 #include "core/views/profile.h"
 
-enum timeline_use {
-    TIMELINE_ALONE,   /* with a heading, and as much detail as 4 MB hold */
-    TIMELINE_IN_PAGE, /* within 2 MB */
-};
-
-void timeline_draw(struct buf *out, const struct profile *profile, enum timeline_use use);
+/* Appends a <template> with the lanes and the legend, to which timeline.js adds the axis. */
+void timeline_add_to_page(struct buf *out, const struct profile *profile);
 
 #endif

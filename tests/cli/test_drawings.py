@@ -85,6 +85,7 @@ def test_narrow_tasks_merge_but_a_failure_and_a_lost_executor_show(tmp_path):
     assert (alive.width, removed.x) == (PLOT_WIDTH / 2, PLOT_WIDTH / 2)
     assert "heartbeat timed out" in removed.tooltip
     assert merged.tooltip.startswith("4000 tasks of stage 0\nbusy 100%")
+    assert merged.tooltip.endswith("The longest: Task 0 of stage 0: 1 ms from 0 ms")
     assert "failed" in failed.classes and "disk full" in failed.tooltip
 
 

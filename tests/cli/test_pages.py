@@ -1,4 +1,4 @@
-"""What --html puts into its pages. tests/integration/test_browser.py opens them."""
+"""What --html puts into its pages. tests/integration/browser opens them."""
 
 from urllib.parse import unquote
 
@@ -35,18 +35,19 @@ def test_text_from_the_log_cannot_end_a_script(tmp_path):
         assert read_page(root / page)[table][0][0]["appName"] == HOSTILE
 
 
-def test_a_long_application_keeps_its_failed_and_longest_queries(tmp_path):
+def test_a_long_application_keeps_its_longest_stages_with_their_queries_and_roots(tmp_path):
     log = EventLog()
     for number in range(1200):
         plan = node("Union", *[node("Scan")] * 29)
         with log.query(f"query {number}", plan, error="no such table" if number == 3 else ""):
+            log.events[-1]["rootExecutionId"] = 7 if number == 900 else number
             log.job([task(10 + number)])
     root = run(tmp_path / "out", "--html", log.write(tmp_path / "log")).root
     page = read_page(root / "app-1/index.html")
     queries, total = page["queries"]
-    assert (len(queries), total) == (500, 1200)
-    assert {3, *range(710, 1200)} <= {query["sqlID"] for query in queries}
-    assert (len(page["stages"][0]), len(page["plan_nodes"][0])) == (1000, 250 * 30)
+    assert ({query["sqlID"] for query in queries}, total) == ({3, 7, *range(200, 1200)}, 1200)
+    assert [stage["sqlID"] for stage in page["stages"][0]] == list(range(200, 1200))
+    assert len(page["plan_nodes"][0]) == 250 * 30
 
 
 def test_the_fleet_page_lists_the_logs_that_failed(tmp_path):

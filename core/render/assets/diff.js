@@ -1,21 +1,15 @@
 // diff/index.html: two runs side by side.
 
+import { startPage } from "./address.js";
+import { loadTable, subset, sum, tableOf } from "./data.js";
+import { addTo, el } from "./dom.js";
 import { ABSENT, counted, inWords, percent, show, signed } from "./format.js";
 import { addTable, DataTable } from "./table.js";
-import {
-  badge,
-  byId,
-  el,
-  loadTable,
-  settingValue,
-  subset,
-  sum,
-  tile,
-  timeBar,
-  twoLines,
-} from "./widgets.js";
+import { badge, idLine, settingValue, tile, timeBar, twoLines } from "./widgets.js";
 
-const VERDICTS = ["slower", "faster", "added", "removed", "same"];
+const NOW_FAILS = "now fails";
+/** The worst first. */
+const VERDICTS = [NOW_FAILS, "slower", "faster", "added", "removed", "same"];
 const FIGURES = {
   DurationMs: "Duration",
   TaskTimeMs: "Task time",
@@ -31,11 +25,19 @@ const FIGURES = {
   OutputBytes: "Output",
 };
 
-/** A table with its regressions first, and the larger change first within a verdict. */
+/** A run that fails may well end sooner, so its time says nothing. */
+function verdictOf(row) {
+  return row.newStatus === "failed" && row.baseStatus === "succeeded" ? NOW_FAILS : row.verdict;
+}
+
+/** A table with the worst verdict first, and the larger change first within a verdict. */
 function loadRanked(name) {
   const table = loadTable(name);
-  const rank = (row) => VERDICTS.indexOf(row.verdict);
+  const rank = (row) => VERDICTS.indexOf(verdictOf(row));
   table.rows.sort((a, b) => rank(a) - rank(b) || Math.abs(b.deltaMs) - Math.abs(a.deltaMs));
+  table.rows.forEach((row, place) => {
+    row.place = place;
+  });
   return table;
 }
 
@@ -45,25 +47,33 @@ const stages = loadRanked("stage_deltas");
 const operators = loadRanked("operator_deltas");
 const settings = loadTable("config_changes");
 
-const pairOf = (row) => JSON.stringify([row.baseAppId, row.newAppId]);
-const appNames = new Map(apps.rows.map((app) => [pairOf(app), app.appName]));
-for (const row of [...queries.rows, ...settings.rows]) row.appName = appNames.get(pairOf(row));
-
-function samePair(a, b) {
-  return a.baseAppId === b.baseAppId && a.newAppId === b.newAppId;
-}
+const pairId = (row) => `${row.baseAppId ?? ""}~${row.newAppId ?? ""}`;
+const queryId = (row) => `${pairId(row)}~${row.baseSqlID ?? ""}~${row.newSqlID ?? ""}`;
+const pairs = new Map(apps.rows.map((app) => [pairId(app), app]));
 
 function fromTo(row, name) {
   const [before, after] = [row[`base${name}`], row[`new${name}`]];
   return [...new Set([before, after])].filter((value) => value !== null).join(" → ");
 }
 
-/** `title(row)` gives the two lines that name a row, and `time` is the figure to compare. */
-function deltaColumns(label, title, time = "DurationMs") {
+function runLine(app, side) {
+  const attempt = app[`${side}AttemptId`];
+  const id = app[`${side}AppId`];
+  return id && idLine(id, attempt > 1 && ` attempt ${attempt}`, ` (${side})`);
+}
+
+/** Names the pair that a query or a setting belongs to. Its name alone may be another's too. */
+function pairCell(row) {
+  const app = pairs.get(pairId(row));
+  return [el("div.clip", app.appName), idLine(app.newAppId ?? app.baseAppId)];
+}
+
+/** `name` is the column that names a row, and `time` the figure to compare. */
+function deltaColumns(name, time = "DurationMs") {
   const bars = (row) => {
     const [before, after] = [row[`base${time}`], row[`new${time}`]];
     const most = Math.max(before, after);
-    const kind = { slower: "hot", faster: "cool" }[row.verdict];
+    const kind = { [NOW_FAILS]: "hot", slower: "hot", faster: "cool" }[verdictOf(row)];
     return [timeBar(before, most, "past"), timeBar(after, most, kind)];
   };
   const change = (row) =>
@@ -71,31 +81,58 @@ function deltaColumns(label, title, time = "DurationMs") {
       signed(row.deltaMs, "ms"),
       Number.isFinite(row.deltaPercent) && signed(row.deltaPercent, "percent"),
     );
-  const verdict = (row) => [
-    badge(row.verdict),
-    ["failed", "unfinished"].includes(row.newStatus) && el("div", badge(row.newStatus)),
+  const verdict = (row) => {
+    if (verdictOf(row) === NOW_FAILS) return badge("failed", NOW_FAILS);
+    const troubled = ["failed", "unfinished"].includes(row.newStatus);
+    return [badge(row.verdict), troubled && el("div", badge(row.newStatus))];
+  };
+  const why = (row) => [
+    row.cause && row.cause !== "unknown" && el("strong", `${inWords(row.cause)}. `),
+    row.evidence,
   ];
-  const why = (row) => [row.cause && el("strong", `${inWords(row.cause)}. `), row.evidence];
-  const cell = (row) => twoLines(...title(row));
   return [
-    { label, value: (row) => title(row)[0], cell, kind: "name" },
-    { key: "verdict", label: "Verdict", cell: verdict },
+    { kind: "name", ...name },
+    { key: "verdict", label: "Verdict", value: (row) => row.place, cell: verdict },
     { key: `new${time}`, label: "Before, after", cell: bars },
     { key: "deltaMs", label: "Change", cell: change },
     { key: "cause", label: "Cause and evidence", cell: why, kind: "prose" },
   ];
 }
 
-const queryColumns = deltaColumns("Query", (row) => [
-  row.description,
-  `query ${fromTo(row, "SqlID")} of ${row.appName}`,
-]);
-const stageColumns = deltaColumns("Stage", (row) => [row.name, `stage ${fromTo(row, "StageId")}`]);
+const appColumns = deltaColumns({
+  key: "appName",
+  label: "Application",
+  cell: (app) => [twoLines(app.appName), runLine(app, "base"), runLine(app, "new")],
+});
+const queryColumns = deltaColumns({
+  key: "description",
+  label: "Query",
+  cell: (row) => twoLines(row.description, `query ${fromTo(row, "SqlID")}`),
+});
+const stageColumns = deltaColumns({
+  key: "name",
+  label: "Stage",
+  cell: (row) => twoLines(row.name, `stage ${fromTo(row, "StageId")}`),
+});
 const operatorColumns = deltaColumns(
-  "Operator",
-  (row) => [fromTo(row, "NodeName"), `node ${fromTo(row, "NodeID")}`],
+  {
+    key: "newNodeName",
+    label: "Operator",
+    cell: (row) =>
+      twoLines(
+        fromTo(row, "NodeName"),
+        `node ${fromTo(row, "NodeID")}${row.timeShared ? ", with its codegen cluster's time" : ""}`,
+      ),
+  },
   "TimeMs",
 );
+const pairColumn = {
+  key: "appName",
+  label: "Application",
+  value: (row) => pairs.get(pairId(row)).appName,
+  cell: pairCell,
+  kind: "name",
+};
 const settingColumns = [
   { key: "propertyName", label: "Setting", kind: "code" },
   ...Object.entries({ baseValue: "Before", newValue: "After" }).map(([key, label]) => ({
@@ -126,16 +163,13 @@ function sideBySide(table, pair) {
     { label: "After", cell: figure("after"), kind: "number" },
     { label: "Change", cell: change, kind: "number" },
   ];
-  return new DataTable(
-    { columns: new Map(), rows },
-    { columns, fixed: true, empty: "No figures." },
-  );
+  return new DataTable(tableOf(rows), { columns, fixed: true, empty: "No figures." });
 }
 
 /** The rows of `table` that pass `test`, under a heading; nothing if there are none. */
-function part(heading, table, test, columns) {
+function part(heading, owner, table, test, columns) {
   const own = subset(table, test);
-  const widget = new DataTable(own, { columns, pageSize: 5 });
+  const widget = new DataTable(own, { id: `${table.name}-${owner}`, columns, pageSize: 5 });
   return own.total > 0 && el("div", el("h3", heading), widget.element);
 }
 
@@ -148,69 +182,72 @@ function beside(figures, ...parts) {
 }
 
 function appDetail(app) {
-  const own = (row) => samePair(row, app);
-  const changed = (row) => own(row) && row.verdict !== "same";
+  const id = pairId(app);
+  const own = (row) => pairId(row) === id;
+  const changed = (row) => own(row) && verdictOf(row) !== "same";
   const outsideSql = (row) => changed(row) && row.baseSqlID === null && row.newSqlID === null;
   return beside(
     sideBySide(apps, app),
-    part("Queries that changed", queries, changed, queryColumns),
-    part("Stages outside SQL that changed", stages, outsideSql, stageColumns),
-    part("Changed settings", settings, own, settingColumns),
+    part("Queries that changed", id, queries, changed, queryColumns),
+    part("Stages outside SQL that changed", id, stages, outsideSql, stageColumns),
+    part("Changed settings", id, settings, own, settingColumns),
   );
 }
 
 function queryDetail(query) {
-  const own = (row) =>
-    samePair(row, query) && row.baseSqlID === query.baseSqlID && row.newSqlID === query.newSqlID;
+  const id = queryId(query);
+  const own = (row) => queryId(row) === id;
+  const changed = (row) => own(row) && row.verdict !== "same";
   return beside(
     sideBySide(queries, query),
-    part("Stages", stages, own, stageColumns),
-    part(
-      "Operators that changed",
-      operators,
-      (row) => own(row) && row.verdict !== "same",
-      operatorColumns,
-    ),
+    part("Stages", id, stages, own, stageColumns),
+    part("Operators that changed", id, operators, changed, operatorColumns),
   );
 }
 
 function showTotals() {
   const tiles = VERDICTS.map((verdict) => {
-    const rows = apps.rows.filter((app) => app.verdict === verdict);
-    const delta = sum(rows, "deltaMs");
+    const rows = apps.rows.filter((app) => verdictOf(app) === verdict);
+    const delta = verdict === NOW_FAILS ? 0 : sum(rows, "deltaMs");
     return tile(
       inWords(verdict),
       show(rows.length, "count"),
       delta !== 0 && `${signed(delta, "ms")} in all`,
     );
   });
-  byId("totals").append(...tiles);
-  byId("about").append(
-    `${counted(apps.total, "application")}, ${counted(queries.total, "query", "queries")} and ` +
-      `${counted(settings.total, "changed setting")}. Open a row for both runs side by side.`,
+  addTo("totals", tiles);
+  addTo(
+    "about",
+    `${counted(apps.total, "application")}, ${counted(queries.total, "query", "queries")} and `,
+    `${counted(settings.total, "changed setting")}. Open a row for both runs side by side.`,
+    [stages, operators].some((table) => table.total > table.rows.length) &&
+      " The lesser stages and operators are only in the CSV files.",
   );
-  if ([stages, operators].some((table) => table.total > table.rows.length)) {
-    byId("about").append(" The lesser stages and operators are only in the CSV files.");
-  }
 }
 
-showTotals();
-const ranking = addTable(byId("applications"), apps, {
-  columns: deltaColumns("Application", (row) => [row.appName, fromTo(row, "AppId")]),
-  detail: appDetail,
-  noun: "applications",
-  empty: "There is nothing to compare.",
-});
-if (apps.rows[0]?.verdict === "slower") ranking.open(apps.rows[0]);
-addTable(byId("queries"), queries, {
-  columns: queryColumns,
-  detail: queryDetail,
-  pageSize: 10,
-  noun: "queries",
-  empty: "Neither run has a SQL query.",
-});
-addTable(byId("settings"), settings, {
-  columns: [{ key: "appName", label: "Application", kind: "prose" }, ...settingColumns],
-  noun: "settings",
-  empty: "No setting changed.",
+startPage(() => {
+  showTotals();
+  addTable("applications", apps, {
+    columns: appColumns,
+    sort: "verdict",
+    detail: appDetail,
+    rowId: pairId,
+    open: apps.rows.find((app) => [NOW_FAILS, "slower"].includes(verdictOf(app))),
+    noun: "applications",
+    empty: "There is nothing to compare.",
+  });
+  addTable("queries", queries, {
+    columns: queryColumns.toSpliced(1, 0, pairColumn),
+    sort: "verdict",
+    detail: queryDetail,
+    rowId: queryId,
+    pageSize: 10,
+    noun: "queries",
+    empty: "Neither run has a SQL query.",
+  });
+  addTable("settings", settings, {
+    columns: [pairColumn, ...settingColumns],
+    noun: "settings",
+    empty: "No setting changed.",
+  });
 });

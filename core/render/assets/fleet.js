@@ -1,123 +1,135 @@
 // index.html: every application of an output.
 
+import { startPage } from "./address.js";
+import { loadTable, subset } from "./data.js";
+import { addTo, byId, el } from "./dom.js";
+import { runFilters } from "./filters.js";
 import { ABSENT, counted, inWords, percent, show } from "./format.js";
+import { refit } from "./layout.js";
 import { addTable } from "./table.js";
+import { withTip } from "./tooltip.js";
 import {
   badge,
-  byId,
-  el,
   findingColumns,
-  largest,
-  loadTable,
-  subset,
+  idLine,
+  OUTCOMES,
+  pageLink,
+  placeOfFinding,
+  ranked,
+  shuffleColumn,
   tile,
-  timeBar,
+  timeCell,
   twoLines,
   workTiles,
 } from "./widgets.js";
 
-const apps = loadTable("fleet");
+const allApps = loadTable("fleet");
+const allFindings = loadTable("fleet_findings");
+const unreadLogs = loadTable("profiling_status");
 
 /** The name, as a link if the application has a page. */
-function appCell(app) {
-  const name = app.appName || app.appId;
-  const attempt = app.attemptId > 1 ? `, attempt ${app.attemptId}` : "";
-  const beside = /^[^/]+\/[^/]+$/.test(app.page) ? "?fleet" : "";
-  const link = app.page && el("a", { href: app.page + beside }, name);
-  return twoLines(link ?? name, app.appId + attempt);
+function appCell(app, place) {
+  const link = pageLink(app.page, "fleet", app.appName || app.appId, place);
+  return [twoLines(link), idLine(app.appId, app.attemptId > 1 && ` attempt ${app.attemptId}`)];
 }
 
-function showTotals() {
-  const starts = apps.rows.map((app) => app.startTime).filter((start) => start > 0);
-  const [first, last] = [Math.min, Math.max].map((pick) =>
-    show(
-      starts.reduce((a, b) => pick(a, b), starts[0]),
-      "epoch ms",
-    ),
+function showAbout() {
+  const starts = allApps.rows.map((app) => app.startTime).filter((start) => start > 0);
+  starts.sort((a, b) => a - b);
+  const [first, last] = [starts[0], starts.at(-1)].map((start) => show(start, "epoch ms"));
+  const users = counted(new Set(allApps.rows.map((app) => app.user)).size, "user");
+  const when = first === last ? `at ${first}` : `from ${first} to ${last}`;
+  const warning = `${counted(unreadLogs.total, "log")} could not be profiled`;
+  addTo(
+    "about",
+    starts.length > 0 && `Started by ${users}, ${when} `,
+    unreadLogs.total > 0 && el("a", { href: "#unread" }, badge("failed", warning)),
   );
-  const users = counted(new Set(apps.rows.map((app) => app.user)).size, "user");
-  const outcomes = ["failed", "unfinished"].map(
-    (outcome) =>
-      `${show(apps.rows.filter((app) => app.outcome === outcome).length, "count")} ${outcome}`,
-  );
-  if (starts.length) {
-    const when = first === last ? `at ${first}` : `from ${first} to ${last}`;
-    byId("about").append(`Started by ${users}, ${when}`);
-  }
-  byId("totals").append(
+}
+
+function showTotals(apps) {
+  const count = (outcome) => apps.rows.filter((app) => app.outcome === outcome).length;
+  const outcomes = ["failed", "unfinished"].map((word) => `${show(count(word), "count")} ${word}`);
+  byId("totals").replaceChildren(
     tile("Applications", show(apps.total, "count"), outcomes.join(", ")),
     ...workTiles(apps.rows),
   );
 }
 
-function showFindings() {
+function showFindings(passes) {
+  const appOf = (row) => allApps.rows[row.appIndex - 1];
   const seen = new Set();
   const firstOfItsKind = (row) => seen.size < seen.add(`${row.appIndex} ${row.finding}`).size;
-  const findings = subset(loadTable("fleet_findings"), firstOfItsKind);
-  const appOf = (row) => apps.rows[row.appIndex - 1];
-  addTable(byId("findings"), findings, {
+  const findings = subset(allFindings, (row) => passes(appOf(row)) && firstOfItsKind(row));
+  const critical = (row) => row.severity === "critical";
+  findings.rows.sort((a, b) => critical(b) - critical(a) || b.coreCostMs - a.coreCostMs);
+  addTable("findings", findings, {
     columns: findingColumns({
+      key: "appName",
       label: "Application",
       value: (row) => appOf(row).appName,
-      cell: (row) => appCell(appOf(row)),
+      cell: (row) => appCell(appOf(row), placeOfFinding(row)),
       kind: "name",
     }),
-    sort: "coreCostMs",
     pageSize: 5,
-    empty: "Nothing stands out in any application.",
+    empty: "Nothing stands out in these applications.",
   });
 }
 
-function showFailures() {
-  const failures = loadTable("profiling_status");
-  if (!failures.total) {
-    byId("failures").remove();
-    document.querySelector('a[href="#failures"]').remove();
-    return;
-  }
-  byId("about").append(
-    " ",
-    badge("failed", `${counted(failures.total, "log")} could not be profiled`),
-  );
-  addTable(byId("failures"), failures, {
+function showUnreadLogs() {
+  addTable("unread", unreadLogs, {
     columns: [
       { key: "Event Log", label: "Log", kind: "code" },
       { key: "Description", label: "Why", kind: "prose" },
     ],
     pageSize: 5,
-    noun: "failed logs",
+    noun: "logs",
   });
 }
 
-function showApplications() {
-  const longest = largest(apps.rows, "durationMs");
+function showApplications(apps) {
   const finding = (app) =>
-    app.topFinding ? el("span", { title: app.topEvidence }, inWords(app.topFinding)) : ABSENT;
-  const outcome = (app) => el("span", { title: app.remarks ?? "" }, badge(app.outcome));
-  const started = (app) => show(app.startTime, "epoch ms").split(/ (.*)/, 2);
-  addTable(byId("applications"), apps, {
+    app.topFinding ? withTip(el("span", inWords(app.topFinding)), app.topEvidence) : ABSENT;
+  const outcome = (app) => withTip(badge(app.outcome), app.error || app.remarks);
+  addTable("applications", apps, {
     columns: [
-      { key: "appName", label: "Application", cell: appCell, kind: "name" },
+      { key: "appName", label: "Application", cell: (app) => appCell(app), kind: "name" },
       { key: "user", label: "User", cell: (app) => twoLines(app.user, app.queue), kind: "tag" },
-      { key: "outcome", label: "Outcome", cell: outcome },
-      { key: "startTime", label: "Started", cell: (app) => twoLines(...started(app)) },
-      { key: "durationMs", label: "Duration", cell: (app) => timeBar(app.durationMs, longest) },
+      { ...ranked("outcome", "Outcome", OUTCOMES), cell: outcome },
+      { key: "startTime", label: "Started", cell: (app) => timeCell(app.startTime) },
+      { key: "durationMs", label: "Duration" },
       { key: "coreMsHeld", label: "Core time" },
-      { label: "Used", unit: "percent", value: (app) => percent(app.coreMsUsed, app.coreMsHeld) },
+      {
+        key: "used",
+        label: "Used",
+        unit: "percent",
+        meaning: "The share of its core time that tasks used",
+        value: (app) => percent(app.coreMsUsed, app.coreMsHeld),
+      },
       { key: "inputBytes", label: "Input" },
-      { key: "shuffleWriteBytes", label: "Shuffle" },
+      shuffleColumn,
       { key: "diskSpillBytes", label: "Spill" },
-      { key: "topFinding", label: "Top finding", cell: finding },
+      { key: "topFinding", label: "Top finding", cell: finding, kind: "tag" },
       { key: "coreCostMs", label: "At stake" },
     ],
     sort: "coreCostMs",
     pageSize: 50,
     noun: "applications",
-    empty: "No application was profiled.",
+    empty: allApps.total ? "No application passes the filters." : "No application was profiled.",
   });
 }
 
-showTotals();
-showFindings();
-showFailures();
-showApplications();
+startPage(() => {
+  const filters = runFilters(allApps.rows, showRuns);
+  function showRuns() {
+    const apps = subset(allApps, filters.passes);
+    showTotals(apps);
+    showFindings(filters.passes);
+    showApplications(apps);
+    refit();
+  }
+  showAbout();
+  addTo("filters", filters.element);
+  showUnreadLogs();
+  showRuns();
+});

@@ -1,54 +1,11 @@
-// The small parts of every page. Data enters the document only through `el`, and so only as text.
+// The small parts of every page.
 
+import { sum } from "./data.js";
+import { el } from "./dom.js";
 import { ABSENT, inWords, percent, show } from "./format.js";
 
-/** `el("td.number", {title}, ...children)`. Children that are null or false are left out. */
-export function el(spec, ...rest) {
-  const [tag, ...classes] = spec.split(".");
-  const node = document.createElement(tag);
-  if (classes.length) node.className = classes.join(" ");
-  if (rest[0]?.constructor === Object) Object.assign(node, rest.shift());
-  node.append(...rest.flat().filter((child) => child || child === 0));
-  return node;
-}
-
-export function byId(id) {
-  return document.getElementById(id);
-}
-
-/** A table that the page holds: its rows as objects, and each column's unit and meaning. */
-export function loadTable(name) {
-  const source = document.querySelector(`script[data-table="${name}"]`);
-  const { columns, rows, total } = JSON.parse(source.textContent);
-  const keys = columns.map(([key]) => key);
-  // Copies of one blank row share its layout, which makes thousands of wide rows quick to build.
-  const blank = Object.fromEntries(keys.map((key) => [key, null]));
-  const toObject = (cells) => {
-    const row = { ...blank };
-    for (let i = 0; i < keys.length; i++) row[keys[i]] = cells[i];
-    return row;
-  };
-  return {
-    name,
-    total,
-    columns: new Map(columns.map(([key, unit, meaning]) => [key, { unit, meaning }])),
-    rows: rows.map(toObject),
-  };
-}
-
-/** The table with only the rows that pass `test`. */
-export function subset(table, test) {
-  const rows = table.rows.filter(test);
-  return { ...table, rows, total: rows.length };
-}
-
-export function sum(rows, key) {
-  return rows.reduce((total, row) => total + row[key], 0);
-}
-
-export function largest(rows, ...keys) {
-  return rows.reduce((most, row) => Math.max(most, ...keys.map((key) => row[key])), 0);
-}
+/** The longest id that is kept on one line. Kubernetes' have 38 characters. */
+const ID_CHARACTERS = 40;
 
 export function tile(label, value, remark) {
   return el("div", el("dt", label), el("dd", value), el("dd.muted", remark));
@@ -68,7 +25,11 @@ export function workTiles(apps) {
     ),
     tile("Core time at stake", show(total("coreCostMs"), "ms"), "estimated from findings"),
     tile("Tasks", show(total("tasks"), "count"), `${show(total("failedTasks"), "count")} failed`),
-    tile("Input", bytes("inputBytes"), `${bytes("shuffleWriteBytes")} shuffled`),
+    tile(
+      "Input",
+      bytes("inputBytes"),
+      `shuffle: ${bytes("shuffleReadBytes")} read, ${bytes("shuffleWriteBytes")} written`,
+    ),
     tile(
       "Spilled to disk",
       bytes("diskSpillBytes"),
@@ -90,6 +51,15 @@ export function badge(word, label = word) {
   return el(`span.badge.${tone}`, label);
 }
 
+/** A column that sorts its words in the order of `words`, not of the alphabet. */
+export function ranked(key, label, words) {
+  const value = (row) => (words.includes(row[key]) ? words.indexOf(row[key]) : null);
+  return { key, label, value, cell: (row) => badge(row[key]) };
+}
+
+export const OUTCOMES = ["failed", "unfinished", "succeeded"];
+export const SEVERITIES = ["critical", "high", "medium", "low"];
+
 export function widthOf(value, whole) {
   return `${Math.max(0, Math.min(100, percent(value, whole)))}%`;
 }
@@ -100,10 +70,33 @@ export function timeBar(ms, wholeMs, kind = "plain") {
   return el("span.meter", el("span", show(ms, "ms")), el("span.track", ms > 0 && fill));
 }
 
-/** One line of text, with a quieter one below it. Each is cut to fit, and whole in its tooltip. */
+/** A text with a quieter one below it. A long one is cut, and whole in its tooltip. */
 export function twoLines(first, second) {
-  const line = (spec, text) => el(spec, { title: text.textContent ?? text }, text);
-  return [line("div.clip", first ?? ABSENT), second && line("div.clip.muted.small", second)];
+  return [el("div.clip", first ?? ABSENT), second && el("div.clip.muted.small", second)];
+}
+
+/** An id is there to be copied, so it is never cut. */
+export function idLine(id, ...more) {
+  const spec = id?.length <= ID_CHARACTERS ? "span.id" : "span";
+  return el("div.muted.small", el(spec, id), more);
+}
+
+/** A link to another page of the output, which learns from the query where the reader came from. */
+export function pageLink(page, from, label, place) {
+  if (!page) return el("span", label);
+  const inThisOutput = /^(\.\.\/)?[^/]+\/[^/]+$/.test(page) && from;
+  return el(
+    "a",
+    { href: `${page}${inThisOutput ? `?${from}` : ""}${place ? `#${place}` : ""}` },
+    label,
+  );
+}
+
+/** Where on its application's page a finding is best seen. */
+export function placeOfFinding({ sqlID, stageId, stageAttemptId }) {
+  if (stageId !== null)
+    return `stage-${stageId}${Number.isInteger(stageAttemptId) ? `.${stageAttemptId}` : ""}`;
+  return sqlID !== null ? `query-${sqlID}` : "findings";
 }
 
 /** A setting's value, which scrolls if it is long. */
@@ -111,15 +104,43 @@ export function settingValue(value) {
   return value === null ? el("span.muted", "not set") : el("div.value", value);
 }
 
+export function timeCell(epochMs) {
+  const [day, time] = show(epochMs, "epoch ms").split(/ (.*)/);
+  return [el("div", day), el("div.muted.small", time)];
+}
+
+export const shuffleColumn = {
+  key: "shuffle",
+  label: "Shuffle",
+  unit: "bytes",
+  meaning: "Shuffle data read and written; sorts by their sum",
+  value: (row) => row.shuffleReadBytes + row.shuffleWriteBytes,
+  cell: ({ shuffleReadBytes: read, shuffleWriteBytes: written }) => {
+    const line = (bytes, word) =>
+      bytes > 0 && el("div", show(bytes, "bytes"), el("span.muted.small", ` ${word}`));
+    if (read + written === 0) return el("span.muted", show(read, "bytes"));
+    return [line(read, "read"), line(written, "written")];
+  },
+};
+
 /** The columns of a table of findings, around the one that says where each is. */
 export function findingColumns(where) {
   const kind = (row) => [el("strong", inWords(row.finding)), el("div", badge(row.severity))];
   const words = (row) => [el("div", row.evidence), el("div.muted", row.advice)];
   return [
-    { key: "finding", label: "Finding", cell: kind },
+    { ...ranked("severity", "Finding", SEVERITIES), cell: kind },
     where,
     { key: "evidence", label: "Evidence and advice", cell: words, kind: "prose" },
     { key: "wallCostMs", label: "Time at stake" },
     { key: "coreCostMs", label: "Core time at stake" },
   ];
+}
+
+/** Named figures in a grid. Each is [label, content]; one without content is left out. */
+export function figures(entries) {
+  const known = entries.filter(([, content]) => content && content !== ABSENT);
+  return el(
+    "dl.figures",
+    known.map(([label, content]) => el("div", el("dt", label), el("dd", content))),
+  );
 }

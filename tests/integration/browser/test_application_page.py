@@ -1,0 +1,97 @@
+"""An application's page: from a finding to its stage, task and host, and the plans."""
+
+from selenium.webdriver.common.keys import Keys
+
+from support.eventlog import EventLog, metric, node, task
+
+EVEN = [task(1000, shuffle_rows=1000)] * 40
+SKEWED = [*EVEN, task(300_000, shuffle_rows=10**8, executor=2)]
+
+
+def timed(name, number, *children, clock="sort time"):
+    return node(name, *children, metrics=[metric(number, clock, "timing")])
+
+
+def codegen_log():
+    """Node 0 is a cluster of 9 s with the nodes 1 to 3; nodes 4 and 5 took 3 s and 5 s."""
+    exchange = timed("Exchange", 3, timed("Scan t", 4, clock="scan time"), clock="fetch wait time")
+    project = node("Project", node("Filter", timed("Sort", 2, node("InputAdapter", exchange))))
+    log = EventLog()
+    with log.query("load", timed("WholeStageCodegen (1)", 1, project, clock="duration")):
+        log.job([task(20_000, accums={1: 9000, 2: 4000, 3: 3000, 4: 5000})])
+    return log
+
+
+def test_a_finding_leads_to_its_stage_which_names_the_task_and_host(browser, open_log):
+    log = EventLog(executors=2)
+    for _ in range(30):
+        log.job([task(400_000)] * 8)
+    log.job(SKEWED)
+    open_log(log)
+    browser.press("findings", "Stage 30")
+    assert browser.text("#stages .count") == "31–31 of 31"
+    assert browser.driver.switch_to.active_element == browser.find("#stages [aria-expanded=true]")
+    assert browser.texts("#stages .slowest strong") == ["task 280", "host-2"]
+    assert browser.is_in_view("#stages .target") and browser.is_in_view("#stages .slowest")
+
+
+def test_a_stage_names_its_figures_in_words_and_counts_shuffle_reads(browser, open_log):
+    log = EventLog()
+    log.job([task(1000, shuffle_bytes=3 << 20, gc_ms=70)])
+    open_log(log, "#stage-0")
+    assert browser.column("#stages", "Shuffle") == ["3 MiB read"]
+    figures = dict(zip(browser.texts("#stages dt"), browser.texts("#stages dd"), strict=True))
+    assert figures["Garbage collection"] == "70 ms" and figures["Shuffle read"] == "3 MiB"
+
+
+def test_a_codegen_cluster_counts_among_the_costliest_and_only_once(browser, open_log):
+    open_log(codegen_log())
+    assert browser.texts(".costliest li") == [
+        "WholeStageCodegen (1) 9 s for Project, Filter, Sort",
+        "Scan t 5 s",
+        "Exchange 3 s",
+    ]
+    times = browser.column("#queries .detail", "Time in tasks")
+    assert times == ["9 s", "within node 0", "within node 0", "4 s", "3 s", "5 s"]
+
+
+def test_a_plan_sorts_and_a_link_leads_to_its_operator(browser, open_log):
+    page = open_log(codegen_log())
+    browser.press("queries", "Time in tasks")
+    browser.reload()
+    assert browser.column("#queries .detail", "Node")[:4] == ["0", "5", "3", "4"]
+    browser.press("queries", "Node")
+    assert browser.column("#queries .detail", "Node") == list("012345")
+    browser.open(page, browser.control("queries", "Scan t").get_property("hash"))
+    assert browser.text(".target strong") == "Scan t" and browser.is_in_view(".target")
+
+
+def test_a_blank_plan_is_explained(browser, open_log):
+    log = EventLog()
+    for description in "create table", "unplanned":
+        with log.query(description):
+            log.now += 1000
+    del log.events[-2]["sparkPlanInfo"]
+    open_log(log)
+    browser.open_all_rows()
+    without_tasks, without_plan = browser.texts("#queries .detail")
+    assert "No task ran for this query" in without_tasks and "log has no plan" in without_plan
+
+
+def test_nested_queries_and_their_root_lead_to_each_other(browser, open_log):
+    log = EventLog()
+    for description, ms in ("save", 9000), ("write files", 1000):
+        with log.query(description):
+            log.events[-1]["rootExecutionId"] = 0
+            log.job([task(ms)])
+    open_log(log)
+    assert "Nested queries: 1" in browser.text("#queries .detail")
+    browser.find("#queries .links a").send_keys(Keys.ENTER)
+    assert "write files" in browser.text(".target")
+    browser.press("queries", "query 0")
+    assert "save" in browser.text(".target")
+
+
+def test_a_page_opened_alone_does_not_link_to_a_fleet(browser, fleet):
+    browser.open(fleet.parent / "app-1/index.html")
+    assert not browser.find("#fleet").is_displayed()

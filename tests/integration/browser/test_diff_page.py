@@ -1,0 +1,58 @@
+"""diff/index.html."""
+
+from selenium.webdriver.common.keys import Keys
+
+from support.eventlog import EventLog, task
+from support.program import LOGS, run
+
+
+def names(browser):
+    return browser.column("#applications", "Application")
+
+
+def write_run(path, name, ms, failure=None):
+    log = EventLog(f"{path.parent.name}-{path.name}", name)
+    with log.query(f"{name} query", error=failure or ""):
+        log.job([task(ms)], failure=failure)
+    log.write(path)
+
+
+def open_diff(browser, tmp_path, *options, expect=0):
+    sides = tmp_path / "base", tmp_path / "new"
+    result = run(tmp_path / "out", "--html", *options, *sides, command="diff", expect=expect)
+    browser.open(result.root / "diff/index.html")
+
+
+def test_regressions_rank_first_with_their_causes(browser, tmp_path):
+    result = run(tmp_path, "--html", LOGS / "night-1", LOGS / "night-2", command="diff")
+    slower = [row for row in result.table("diff/app_deltas") if row["verdict"] == "slower"]
+    worst = max(slower, key=lambda row: int(row["deltaMs"]))
+    browser.open(result.root / "diff/index.html")
+    assert names(browser)[0] == worst["appName"]
+    assert worst["evidence"] in browser.text("#applications tbody tr")
+    assert "Before and after" in browser.texts("#applications .detail h3")
+    changed = {row["propertyName"] for row in result.table("diff/config_changes")}
+    assert changed and changed <= set(browser.texts("#settings td"))
+    browser.find("#queries .expand").send_keys(Keys.ENTER)
+    assert "Stages" in browser.texts("#queries .detail h3") and browser.overflowing() == []
+
+
+def test_a_job_that_now_fails_is_first_and_verdicts_sort_by_weight(browser, tmp_path):
+    for name, ms in ("broken", 1000), ("slower", 90_000), ("faster", 1000), ("same", 30_000):
+        write_run(tmp_path / "base" / name, name, 30_000)
+        write_run(tmp_path / "new" / name, name, ms, "boom" if name == "broken" else None)
+    open_diff(browser, tmp_path)
+    verdicts = ["now fails", "slower", "faster", "same"]
+    assert browser.column("#applications", "Verdict") == verdicts
+    assert browser.texts("#totals dt + dd") == ["1", "1", "1", "0", "0", "1"]
+    browser.press("applications", "Verdict")
+    assert browser.column("#applications", "Verdict") == verdicts[::-1]
+
+
+def test_pairs_of_one_name_are_told_apart(browser, tmp_path):
+    for side in "base", "new":
+        for number in "1", "2":
+            write_run(tmp_path / side / number, "etl", 30_000)
+    open_diff(browser, tmp_path)
+    assert sorted(browser.texts("#applications .id")) == ["base-1", "base-2", "new-1", "new-2"]
+    assert sorted(browser.texts("#queries .id")) == ["new-1", "new-2"]
