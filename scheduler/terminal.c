@@ -3,6 +3,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "core/base/redact.h"
+#include "core/base/utf8.h"
+
 #define DEFAULT_COLUMNS 80
 
 bool terminal_is_interactive(FILE *stream)
@@ -29,12 +32,10 @@ size_t terminal_columns(FILE *stream)
 
 void terminal_add_text(struct buf *out, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text_or(text, ""); *at; at++) {
-        bool is_c1_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
+    struct buf scratch = {0};
 
-        at += is_c1_control;
-        buf_add_char(out, (char)(is_c1_control || *at < ' ' || *at == 0x7F ? ' ' : *at));
-    }
+    utf8_add_printable(out, redact_text(str_of(text), &scratch), "");
+    buf_release(&scratch);
 }
 
 void terminal_write_wrapped(FILE *out, const char *lead, size_t indent, const char *text)

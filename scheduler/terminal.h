@@ -17,7 +17,7 @@ bool terminal_is_interactive(FILE *stream);
 /* Colours only on such a terminal, and not under NO_COLOR. */
 const struct palette *terminal_palette(FILE *stream);
 size_t terminal_columns(FILE *stream);
-/* Appends `text` as one line, with a space in place of each control character. */
+/* Appends `text` as one line, without its secrets and controls. */
 void terminal_add_text(struct buf *out, const char *text);
 /* Writes `lead`, then `text` from column `indent` on, broken between words. */
 void terminal_write_wrapped(FILE *out, const char *lead, size_t indent, const char *text);

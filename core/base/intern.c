@@ -1,15 +1,18 @@
 #include "core/base/intern.h"
 
+#include "core/base/redact.h"
 #include "core/base/utf8.h"
 
-static const char *add(struct intern_pool *pool, struct str text)
+/* `text` then leads to `clean`, or to its own copy if that is NULL. */
+static const char *add(struct intern_pool *pool, struct str text, const char *clean)
 {
     char *copy = arena_text(&pool->arena, text);
 
-    text_map_put(&pool->texts, (struct str){copy, text.len}, copy);
-    return copy;
+    text_map_put(&pool->texts, (struct str){copy, text.len}, clean ? (void *)clean : copy);
+    return clean ? clean : copy;
 }
 
+/* A text that needed cleaning is remembered too, since a thousand tasks can fail with it. */
 const char *intern(struct intern_pool *pool, struct str text)
 {
     if (!text.at)
@@ -19,15 +22,22 @@ const char *intern(struct intern_pool *pool, struct str text)
 
     if (known)
         return known;
-    if (utf8_is_clean(text))
-        return add(pool, text);
 
-    struct buf clean = {0};
+    struct buf valid = {0}, redacted = {0};
+    struct str clean = text;
 
-    utf8_add_clean(&clean, text);
-    known = intern(pool, buf_str(&clean));
-    buf_release(&clean);
-    return known;
+    if (!utf8_is_clean(text)) {
+        utf8_add_clean(&valid, text);
+        clean = buf_str(&valid);
+    }
+    clean = redact_text(clean, &redacted);
+    if (clean.at != text.at) {
+        known = text_map_get(&pool->texts, clean);
+        known = known ? known : add(pool, clean, NULL);
+    }
+    buf_release(&valid);
+    buf_release(&redacted);
+    return add(pool, text, known);
 }
 
 void intern_release(struct intern_pool *pool)

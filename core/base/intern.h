@@ -1,5 +1,5 @@
 /* A pool that keeps one terminated copy of each distinct text, so that equal texts are one
- * pointer. Everything in it is clean UTF-8. Zeroed means empty. */
+ * pointer. Everything in it is valid UTF-8 and without secrets. Zeroed means empty. */
 #ifndef CORE_BASE_INTERN_H
 #define CORE_BASE_INTERN_H
 

@@ -1,13 +1,19 @@
-/* Secrets. They are removed where a log's text enters the model, so no output can hold one. */
+/* Secrets. The intern pool removes them from each text that it takes, so no output can hold one.
+ * Cleaning a clean text changes nothing. */
 #ifndef CORE_BASE_REDACT_H
 #define CORE_BASE_REDACT_H
 
-#include "core/base/str.h"
+#include "core/base/buf.h"
 
 #define REDACTED_TEXT "*********(redacted)"
 
-/* Whether Spark's default spark.redaction.regex, (?i)secret|password|token|access[.]?key, is found
- * in `text`. */
-bool looks_secret(struct str text);
+/* `text` with REDACTED_TEXT in place of each secret, and all the words around them. That is `text`
+ * itself if it has none, and otherwise the new contents of `scratch`, which must not hold `text`.
+ */
+struct str redact_text(struct str text, struct buf *scratch);
+
+/* REDACTED_TEXT if the setting is secret as a whole, by its name or by Spark's own pattern; else
+ * `value`, which is then cleaned like any other text. */
+struct str redact_property(struct str name, struct str value);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 /* Not terminated. `at` is NULL for "no text", which differs from empty text. */
 struct str {
@@ -32,6 +33,13 @@ static inline bool str_equal(struct str a, struct str b)
 static inline bool str_is(struct str slice, const char *text)
 {
     return str_equal(slice, str_of(text));
+}
+
+static inline bool str_starts_caseless(struct str slice, const char *prefix)
+{
+    size_t len = strlen(prefix);
+
+    return slice.len >= len && strncasecmp(slice.at, prefix, len) == 0;
 }
 
 /* Drops ASCII white space and control characters from both ends. */

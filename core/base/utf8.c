@@ -1,5 +1,7 @@
 #include "core/base/utf8.h"
 
+#include <utf8proc.h>
+
 #define INVALID UINT32_MAX
 
 /* Reads one character at `*at`. An invalid sequence is passed up to the byte that spoils it. */
@@ -80,6 +82,14 @@ void utf8_add_code_point(struct buf *out, uint32_t code_point)
         buf_add_char(out, (char)(0x80 | (code_point >> 6 * more & 0x3F)));
 }
 
+uint32_t utf8_first_code_point(struct str text)
+{
+    size_t len = 0;
+    uint32_t code_point = next_code_point(text, &len);
+
+    return code_point == INVALID ? REPLACEMENT_CHARACTER : code_point;
+}
+
 struct str utf8_prefix(struct str text, size_t max_characters)
 {
     size_t at = 0;
@@ -91,18 +101,11 @@ struct str utf8_prefix(struct str text, size_t max_characters)
     return (struct str){text.at, at};
 }
 
-static bool is_wide(uint32_t code_point)
+static size_t cells_of(uint32_t code_point)
 {
-    static const uint32_t ranges[][2] = {
-        {0x1100, 0x115F}, {0x2E80, 0xA4CF},   {0xAC00, 0xD7A3},
-        {0xF900, 0xFAFF}, {0xFE30, 0xFE6F},   {0xFF00, 0xFF60},
-        {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD},
-    };
-
-    for (size_t i = 0; i < ARRAY_LEN(ranges) && code_point >= ranges[i][0]; i++)
-        if (code_point <= ranges[i][1])
-            return true;
-    return false;
+    return code_point < 0x80 || code_point == INVALID
+               ? 1
+               : (size_t)utf8proc_charwidth((utf8proc_int32_t)code_point);
 }
 
 size_t utf8_width(struct str text)
@@ -110,6 +113,68 @@ size_t utf8_width(struct str text)
     size_t at = ascii_words(text), width = at;
 
     while (at < text.len)
-        width += 1 + is_wide(next_code_point(text, &at));
+        width += cells_of(next_code_point(text, &at));
     return width;
+}
+
+struct str utf8_fitting(struct str text, size_t max_width)
+{
+    size_t end = 0;
+
+    for (size_t at = 0, width = 0; at < text.len; end = at)
+        if ((width += cells_of(next_code_point(text, &at))) > max_width)
+            break;
+    return (struct str){text.at, end};
+}
+
+static bool is_control(uint32_t code_point)
+{
+    if (code_point < 0xA0 || code_point == INVALID)
+        return code_point < ' ' || code_point >= 0x7F;
+
+    /* Unicode's Bidi_Control, and the line and paragraph separators. */
+    return code_point == 0x061C || code_point == 0x200E || code_point == 0x200F ||
+           (code_point >= 0x2028 && code_point <= 0x202E) ||
+           (code_point >= 0x2066 && code_point <= 0x2069);
+}
+
+size_t utf8_control_len(struct str text)
+{
+    size_t len = 0;
+
+    return text.len && is_control(next_code_point(text, &len)) ? len : 0;
+}
+
+void utf8_add_printable(struct buf *out, struct str text, const char *kept)
+{
+    size_t copied = 0;
+
+    for (size_t at = 0; at < text.len;) {
+        size_t start = at;
+
+        if (text.at[at] >= ' ' && text.at[at] <= '~') {
+            at++;
+        } else if (is_control(next_code_point(text, &at)) &&
+                   !memchr(kept, text.at[start], strlen(kept))) {
+            buf_add(out, text.at + copied, start - copied);
+            buf_add_char(out, ' ');
+            copied = at;
+        }
+    }
+    if (copied < text.len)
+        buf_add(out, text.at + copied, text.len - copied);
+}
+
+const char *utf8_skip_blanks(const char *text)
+{
+    while (*text && (*text <= ' ' || *text > '~')) {
+        size_t len = 0;
+        uint32_t code_point = next_code_point((struct str){text, strnlen(text, 4)}, &len);
+
+        if (!is_control(code_point) && cells_of(code_point) &&
+            utf8proc_category((utf8proc_int32_t)code_point) != UTF8PROC_CATEGORY_ZS)
+            break;
+        text += len;
+    }
+    return text;
 }

@@ -1,5 +1,5 @@
 /* Events about SQL executions and their plans. */
-#include "core/base/redact_options.h"
+#include "core/base/redact.h"
 #include "core/base/utf8.h"
 #include "core/events/families.h"
 #include "core/events/settings.h"
@@ -24,14 +24,6 @@ static struct parsed_node *node_of(const struct node_reader *reader)
 static const char *text_or_empty(struct decoder *decoder, struct str raw)
 {
     return decoded_text(decoder, raw.at ? raw : STR(""));
-}
-
-/* Plans print the options of their sources, and so can hold a password. */
-static const char *without_secrets(struct decoder *decoder, const char *text)
-{
-    const char *clean = text ? redact_options(text, &decoder->other_text) : NULL;
-
-    return clean == text ? text : intern(&decoder->app->texts, str_of(clean));
 }
 
 /* clang-format off */
@@ -84,8 +76,7 @@ static bool read_metadata(struct cursor *c, const struct node_reader *reader)
         const char *name = decoded_text(decoder, pair->name);
 
         VEC_PUSH(decoder->plan.metadata,
-                 (struct plan_property){
-                     name, without_secrets(decoder, decoded_text(decoder, pair->value))});
+                 (struct plan_property){name, decoded_text(decoder, pair->value)});
     }
     return true;
 }
@@ -126,8 +117,8 @@ static bool read_node(struct cursor *c, struct decoder *decoder, size_t depth)
 
     struct tree_node *node = &node_of(&reader)->tree;
 
-    node->name = without_secrets(decoder, decoded_text(decoder, reader.name));
-    node->description = without_secrets(decoder, text_or_empty(decoder, reader.description));
+    node->name = decoded_text(decoder, reader.name);
+    node->description = text_or_empty(decoder, reader.description);
     node->size = (uint32_t)(decoder->plan.nodes.len - reader.index);
     return true;
 }
@@ -200,7 +191,7 @@ static void add_plan(struct decoder *decoder, struct query *query, struct str ra
         struct buf text = {0};
 
         utf8_add_clean(&text, decoded(decoder, raw_text));
-        query->plan_text = xstrdup(redact_options(buf_text(&text), &decoder->other_text));
+        query->plan_text = xstrdup(redact_text(buf_str(&text), &decoder->other_text).at);
         buf_release(&text);
     }
 }

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "core/base/hash.h"
+#include "core/base/redact.h"
 #include "core/base/utf8.h"
 
 #define DIGITS "0123456789"
@@ -84,7 +86,14 @@ char *address_shown(const char *address)
         buf_add_text(&shown, "://");
         rest = (struct str){url.host.at, url.host.len + url.path.len};
     }
-    add_clean(&shown, rest);
+
+    struct buf scratch = {0};
+    struct str redacted = redact_text(rest, &scratch);
+
+    add_clean(&shown, redacted);
+    if (redacted.at != rest.at) /* so that two names stay two */
+        buf_printf(&shown, " #%06x", (unsigned)(hash_str(rest) & 0xFFFFFF));
+    buf_release(&scratch);
     return buf_detach(&shown);
 }
 

@@ -20,8 +20,7 @@ void properties_set(struct properties *set, struct intern_pool *pool, struct str
         text_map_put(&set->by_name, name, property);
         VEC_PUSH(set->all, property);
     }
-    property->value =
-        intern(pool, looks_secret(name) || looks_secret(value) ? STR(REDACTED_TEXT) : value);
+    property->value = intern(pool, redact_property(name, value));
 }
 
 const char *properties_get(const struct properties *set, const char *name)

@@ -1,7 +1,10 @@
 #include "core/table/csv.h"
 
+#include "core/base/utf8.h"
+
 bool csv_is_formula(const char *text)
 {
+    text = utf8_skip_blanks(text);
     return text[0] == '=' || text[0] == '@' ||
            ((text[0] == '+' || text[0] == '-') && strpbrk(text, "(|!"));
 }

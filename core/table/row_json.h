@@ -13,6 +13,18 @@ void json_use_checked_allocation(void);
 /* Appends `value` as text. `flags` are those of json_dumps. */
 void json_add_to_buf(struct buf *out, const json_t *value, size_t flags);
 
+/* How rows are written. Zeroed gives an object with numbers and whole texts. */
+struct json_style {
+    bool as_array;        /* the cells alone, in the columns' order */
+    bool quotes_decimals; /* which keeps them exact for row_from_json() */
+    void (*add_text)(struct buf *out, const char *text); /* in place of json_add_text() */
+};
+
+/* A JSON string, or null. What a terminal would obey is escaped too. */
+void json_add_text(struct buf *out, const char *text);
+void json_add_row(struct buf *out, const struct table_def *table, const void *row,
+                  struct json_style style);
+
 /* A new reference. Decimals become strings, which keeps them exact. */
 json_t *row_to_json(const struct table_def *table, const void *row);
 /* Texts go into `texts`. A missing key is an absent cell, and an unknown key is ignored. */

@@ -34,9 +34,19 @@ void text_add_one_line(struct buf *out, struct str text)
     size_t start = out->len;
 
     text_add_escaped(out, text);
-    for (size_t i = start; i < out->len; i++)
-        if ((unsigned char)out->data[i] < ' ' || out->data[i] == 0x7F)
-            out->data[i] = ' ';
+
+    /* Nearly all text is plain ASCII, and is not copied again. */
+    while (start < out->len && out->data[start] >= ' ' && out->data[start] <= '~')
+        start++;
+    if (start == out->len)
+        return;
+
+    struct buf rest = {0};
+
+    buf_add(&rest, out->data + start, out->len - start);
+    out->len = start;
+    utf8_add_printable(out, buf_str(&rest), "");
+    buf_release(&rest);
 }
 
 /* Counts a cell, and tells whether it is shown. */

@@ -1,6 +1,5 @@
 #include "core/views/driver_log.h"
 
-#include "core/base/redact_options.h"
 #include "core/facts/plan_words.h"
 #include "core/input/lines.h"
 
@@ -27,15 +26,13 @@ static bool parse_line(struct str line, struct str *name, struct str *reason)
 struct tally {
     struct text_map rows_by_key;
     VEC(struct unsupported_operator *) rows;
-    struct buf key, redacted;
+    struct buf key;
 };
 
 static void count(struct tally *tally, struct intern_pool *texts, struct str name,
                   struct str reason)
 {
-    const char *clean_reason = redact_options(intern(texts, reason), &tally->redacted);
-    struct unsupported_operator found = {intern(texts, name), 0,
-                                         intern(texts, str_of(clean_reason))};
+    struct unsupported_operator found = {intern(texts, name), 0, intern(texts, reason)};
 
     buf_reset(&tally->key);
     buf_printf(&tally->key, "%s>%s", found.name, found.reason);
@@ -83,7 +80,6 @@ int driver_log_read(struct driver_log *log, const char *path, struct err *err)
     text_map_release(&tally.rows_by_key);
     VEC_RELEASE(tally.rows);
     buf_release(&tally.key);
-    buf_release(&tally.redacted);
     return status < 0 ? err_wrap(err, "cannot read the driver log") : 0;
 }
 

@@ -3,7 +3,7 @@
 #include "core/base/intern.h"
 #include "core/base/number.h"
 #include "core/base/outfile.h"
-#include "core/base/redact.h"
+#include "core/base/utf8.h"
 #include "tests/unit/unit.h"
 
 static const struct {
@@ -55,12 +55,24 @@ TEST(quantities_read_well)
     ck_assert_str_eq(human_count(NO_VALUE).text, "unknown");
 }
 
-TEST(secrets_match_sparks_pattern)
+TEST(controls_become_spaces_and_letters_stay)
 {
-    ck_assert(looks_secret(STR("spark.db.PassWord")));
-    ck_assert(looks_secret(STR("fs.s3a.access.key")));
-    ck_assert(looks_secret(STR("AWS_SECRET")));
-    ck_assert(!looks_secret(STR("access_key toke")));
+    struct buf got = {0};
+
+    utf8_add_printable(&got,
+                       STR("a\033b\xc2\x9b"
+                           "c\xe2\x80\xae"
+                           "d\xe2\x80\xac\x9b\u00e9\u200d\n\t"),
+                       "\n");
+    ck_assert_str_eq(buf_text(&got), "a b c d  \u00e9\u200d\n ");
+    buf_release(&got);
+}
+
+TEST(widths_are_those_of_a_terminal)
+{
+    ck_assert_uint_eq(utf8_width(STR("\u65e5\u672c e\u0301")), 6);
+    ck_assert_uint_eq(utf8_fitting(STR("\u65e5\u672c"), 3).len, strlen("\u65e5"));
+    ck_assert_str_eq(utf8_skip_blanks(" \t\r\u00a0\ufeff\u3000=1 "), "=1 ");
 }
 
 static char *folder_holding(const char *name, const char *text)

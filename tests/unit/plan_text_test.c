@@ -1,41 +1,7 @@
-#include "core/base/redact.h"
-#include "core/base/redact_options.h"
 #include "core/facts/scan_text.h"
 #include "core/views/plans/write_text.h"
 #include "core/views/platform.h"
 #include "tests/unit/unit.h"
-
-static const struct {
-    const char *in, *want; /* NULL: unchanged */
-} secrets[] = {
-    {"Map(user -> bob, password -> hunter2, dbtable -> t), Append",
-     "Map(user -> bob, password -> " REDACTED_TEXT ", dbtable -> t), Append"},
-    {"Map(PassWord -> a,b)c(d)), Append", "Map(PassWord -> " REDACTED_TEXT "), Append"},
-    {"[fs.s3a.access.key=AK, fs.s3a.secret.key=a=b&c], Append",
-     "[fs.s3a.access.key=" REDACTED_TEXT ", fs.s3a.secret.key=" REDACTED_TEXT "], Append"},
-    {"url=jdbc:mysql://h/db?password=pw&ssl=1",
-     "url=jdbc:mysql://h/db?password=" REDACTED_TEXT "&ssl=1"},
-    {"jdbc:sqlserver://h;password=p w;user=u",
-     "jdbc:sqlserver://h;password=" REDACTED_TEXT ";user=u"},
-    {"[token=" REDACTED_TEXT "]\nx", "[token=" REDACTED_TEXT "]\nx"},
-    {"token=", "token=" REDACTED_TEXT},
-    {"Filter ((token#3 = 5) AND (secret#4 >= 2))", NULL},
-    {"ReadSchema: struct<password:string,a:array<token>>", NULL},
-    {"=> ->", NULL},
-    {"", NULL},
-};
-
-TEST_ROWS(options_with_secret_names_are_redacted, secrets)
-{
-    struct buf scratch = {0};
-    const char *got = redact_options(secrets[row].in, &scratch);
-
-    if (secrets[row].want)
-        ck_assert_str_eq(got, secrets[row].want);
-    else
-        ck_assert_ptr_eq(got, secrets[row].in);
-    buf_release(&scratch);
-}
 
 /* Compares slices, joined by "|", with "?" for one that was not found. */
 static void assert_fields(const struct str *fields, size_t count, const char *want)

@@ -49,7 +49,7 @@ static void add_paragraph(struct buf *out, const char *first_prefix, const char 
         } else if (!first) {
             buf_add_char(out, ' ');
         }
-        buf_add(out, text, len);
+        utf8_add_printable(out, (struct str){text, len}, "");
         first = false;
     }
     buf_add_text(out, ".\n");
@@ -76,23 +76,30 @@ static const char *explain(const struct sheet *sheet, const struct proposal *pro
     return buf_text(text);
 }
 
+static bool starts_control(const char *at)
+{
+    bool is_within_character = (*at & 0xC0) == 0x80;
+
+    return !is_within_character && utf8_control_len((struct str){at, strnlen(at, 4)});
+}
+
 /* Quoted only if a shell would split or expand it, and always on one line. */
 static void add_shell_word(struct buf *out, const char *word)
 {
     bool plain = true, has_controls = false;
 
     for (const char *at = word; *at; at++) {
-        plain &= !is_blank(*at) && !strchr("!\"#$&'()*;<>?[\\]`{|}~", *at);
-        has_controls |= is_blank(*at) && *at != ' ';
+        plain &= !strchr(" !\"#$&'()*;<>?[\\]`{|}~", *at);
+        has_controls |= starts_control(at);
     }
-    if (plain) {
+    if (plain && !has_controls) {
         buf_add_text(out, word);
         return;
     }
     buf_add_text(out, has_controls ? "$'" : "'");
     for (const char *at = word; *at; at++) {
-        if (has_controls && ((is_blank(*at) && *at != ' ') || *at == '\\' || *at == '\''))
-            buf_printf(out, "\\%03o", (unsigned)*at);
+        if (has_controls && (*at < ' ' || *at > '~' || *at == '\\' || *at == '\''))
+            buf_printf(out, "\\%03o", (unsigned char)*at);
         else if (*at == '\'')
             buf_add_text(out, "'\\''");
         else
@@ -148,17 +155,14 @@ void output_report(const struct sheet *sheet, struct buf *report)
  */
 static const char *add_unicode_escape(struct buf *out, const char *at)
 {
-    uint32_t code = (unsigned char)*at++;
+    struct str character = utf8_prefix((struct str){at, strnlen(at, 4)}, 1);
+    uint32_t code = utf8_first_code_point(character);
 
-    if (code >= 0x80)
-        code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
-    for (; (*at & 0xC0) == 0x80; at++)
-        code = code << 6 | (*at & 0x3F);
     if (code > 0xFFFF)
         buf_printf(out, "\\u%04X\\u%04X", 0xD7C0 + (code >> 10), 0xDC00 + (code & 0x3FF));
     else
         buf_printf(out, "\\u%04X", code);
-    return at;
+    return at + character.len;
 }
 
 static void add_escaped(struct buf *out, const char *text, const char *special)

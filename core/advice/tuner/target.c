@@ -153,8 +153,7 @@ static int take_wishes(struct target *target, struct yaml_file *file, const stru
             continue;
         if (!*name || strpbrk(name, " \t\r\n="))
             return yaml_error(file, entry->line, "'%.80s' is not the name of a setting", name);
-        if (looks_secret(str_of(name)) || looks_secret(str_of(value)))
-            value = REDACTED_TEXT;
+        value = redact_property(str_of(name), str_of(value)).at;
         added = ARENA_NEW(&target->texts.arena, struct user_wish, 1);
         *added = (struct user_wish){name, wish, entry->key ? value : NULL, entry->line};
         VEC_PUSH(target->wishes, added);

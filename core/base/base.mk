@@ -1,0 +1,1 @@
+PACKAGES += libutf8proc

@@ -1,0 +1,244 @@
+#include "core/base/secret_values.h"
+
+#include <ctype.h>
+
+#include "core/base/alloc.h"
+#include "core/base/secret_names.h"
+
+/* How far a value with blanks in it, or the name after a value, is followed. This keeps the time
+ * linear in the text. */
+#define MAX_LOOKAHEAD 256
+
+#define BLANKS " \t\r\n"
+#define QUOTES "\"'`"
+
+/* The byte at `at`, or a line break outside the text. */
+static char byte_at(struct str text, const char *at, ptrdiff_t offset)
+{
+    ptrdiff_t index = at - text.at + offset;
+
+    return (char)(index >= 0 && (size_t)index < text.len ? text.at[index] : '\n');
+}
+
+static bool is_one_of(char byte, const char *bytes)
+{
+    return byte && strchr(bytes, byte);
+}
+
+static bool is_name_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || is_one_of(byte, "_.-");
+}
+
+static struct str from(struct str text, const char *at)
+{
+    return str_between(at, text.at + text.len);
+}
+
+/* Moves `*at` past `expected`, if that comes next. */
+static bool take(struct str text, const char **at, const char *expected)
+{
+    if (!str_starts_caseless(from(text, *at), expected))
+        return false;
+    *at += strlen(expected);
+    return true;
+}
+
+static bool take_spaces(struct str text, const char **at)
+{
+    const char *start = *at;
+
+    while (is_one_of(byte_at(text, *at, 0), " \t"))
+        ++*at;
+    return *at > start;
+}
+
+/* The length of a quote, which has a backslash where JSON is nested in a string; 0 for none. */
+static size_t quote_at(struct str text, const char *at)
+{
+    size_t escaped = byte_at(text, at, 0) == '\\';
+
+    return is_one_of(byte_at(text, at, (ptrdiff_t)escaped), QUOTES) ? escaped + 1 : 0;
+}
+
+struct str name_around(struct str text, const char *at)
+{
+    const char *start = at, *end = at;
+
+    while (is_name_byte(byte_at(text, start, -1)))
+        start--;
+    while (is_name_byte(byte_at(text, end, 0)))
+        end++;
+    return str_between(start, end);
+}
+
+/* Up to the closing quote or brace, or to the line's end in a text that was cut. */
+static struct str enclosed_value(struct str text, const char *start, struct str closer)
+{
+    const char *at = start, *end = text.at + text.len;
+
+    while (at < end && *at != '\n') {
+        bool closes = (size_t)(end - at) >= closer.len && memcmp(at, closer.at, closer.len) == 0;
+
+        if (closes && byte_at(text, at, (ptrdiff_t)closer.len) != *at)
+            break;
+        at += (closes || *at == '\\') && at + 1 < end ? 2 : 1; /* doubled, or escaped */
+    }
+    return str_between(start, at);
+}
+
+/* Whether "name=" or "name ->" comes at `at`, as in a list that goes on. */
+static bool starts_assignment(struct str text, const char *at)
+{
+    const char *start = at;
+
+    while (at - start < MAX_LOOKAHEAD &&
+           (is_name_byte(byte_at(text, at, 0)) ||
+            (byte_at(text, at, 0) == ' ' && isalpha((unsigned char)byte_at(text, at, 1)))))
+        at++;
+    return at > start && (take(text, &at, "=") || take(text, &at, " ->"));
+}
+
+/* Without quotes, a value can hold almost any byte, so one ends it only where the list, address or
+ * sentence around it could go on. `opener` is the byte before its name. */
+static bool ends_value(struct str text, const char *at, char opener, size_t *depth)
+{
+    char next = byte_at(text, at, 1);
+
+    if (is_one_of(*at, "([{")) {
+        ++*depth;
+    } else if (is_one_of(*at, ")]}")) {
+        if (!*depth)
+            return is_one_of(next, ",.:;)]}" BLANKS QUOTES);
+        --*depth;
+    }
+    if (is_one_of(*at, ",;"))
+        return is_one_of(next, BLANKS QUOTES) || starts_assignment(text, at + 1);
+    if (*at == '&')
+        return is_one_of(opener, "?&") || (opener != ' ' && starts_assignment(text, at + 1));
+    return (*at == '/' && opener == '/') ||
+           (is_one_of(*at, QUOTES) && is_one_of(next, ",.:;)]}" BLANKS));
+}
+
+/* A blank ends a value, but for one in a list whose next item or end is in sight. */
+static struct str bare_value(struct str text, const char *start, char opener, bool in_list)
+{
+    const char *at = start, *end = text.at + text.len, *blank = NULL;
+
+    for (size_t depth = 0; at < end && !ends_value(text, at, opener, &depth); at++) {
+        if (!blank && is_one_of(*at, BLANKS))
+            blank = at;
+        if (blank && (!in_list || *at == '\n' || at - blank > MAX_LOOKAHEAD))
+            return str_between(start, blank);
+    }
+    if (!blank)
+        return str_between(start, at);
+
+    bool list_goes_on =
+        at < end &&
+        (is_one_of(*at, ")]}") || starts_assignment(text, at + 1 + (byte_at(text, at, 1) == ' ')));
+
+    return str_between(start, list_goes_on ? at : blank);
+}
+
+/* "(using password: YES)", a schema's "password: string", and the scheme of an Authorization, whose
+ * secret is found by that word. */
+static bool tells_nothing(struct str value)
+{
+    static const char *const words[] = {"yes",  "no",     "true",   "false", "null",
+                                        "none", "string", "bearer", "basic"};
+
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        if (str_starts_caseless(value, words[i]) &&
+            (value.len == strlen(words[i]) || value.at[strlen(words[i])] == ' '))
+            return true;
+    return false;
+}
+
+enum link {
+    LINK_NONE,
+    LINK_ASSIGNS,   /* name=value */
+    LINK_MAPS,      /* name -> value */
+    LINK_SUGGESTS,  /* name: value, which prose has too */
+    LINK_IF_QUOTED, /* name 'value' */
+};
+
+/* Passes what stands between a name and its value. */
+static enum link take_link(struct str text, struct str name, const char **at)
+{
+    size_t quote = quote_at(text, *at);
+
+    *at += quote;
+
+    bool spaced = take_spaces(text, at);
+    enum link link = LINK_NONE;
+
+    if (take(text, at, "->") || take(text, at, "=>")) {
+        link = LINK_MAPS;
+    } else if (take(text, at, "=")) {
+        if (spaced && byte_at(text, *at, 0) == '=')
+            return LINK_NONE;
+        if (!spaced)
+            return take_spaces(text, at) ? LINK_IF_QUOTED : LINK_ASSIGNS;
+        link = LINK_SUGGESTS;
+    } else if (take(text, at, ":")) {
+        bool is_path = byte_at(text, name.at, -1) == '/';
+
+        link = take_spaces(text, at) && !is_path && !quote ? LINK_SUGGESTS : LINK_IF_QUOTED;
+    } else if (quote && byte_at(text, name.at, -1 - (ptrdiff_t)quote) == '(' &&
+               take(text, at, ",")) {
+        link = LINK_IF_QUOTED;
+    } else if (spaced && str_starts_caseless(name, "--")) {
+        link = byte_at(text, *at, 0) == '-' ? LINK_NONE : LINK_ASSIGNS;
+    } else if (spaced) {
+        link = LINK_IF_QUOTED;
+    }
+    take_spaces(text, at);
+    return link;
+}
+
+static struct str element_value(struct str text, const char *start)
+{
+    const char *at = start;
+
+    while (!is_one_of(byte_at(text, at, 0), "<\n"))
+        at++;
+    return str_between(start, byte_at(text, at, 1) == '/' ? at : start);
+}
+
+struct str secret_value_of(struct str text, struct str name)
+{
+    const char *at = name.at + name.len;
+    char opener = byte_at(text, name.at, -1);
+    enum secrecy secrecy = name_secrecy(name);
+    const struct str none = {at, 0};
+
+    if (is_one_of(opener, "?&") && str_is(name, "key"))
+        secrecy = SECRECY_IF_ASSIGNED;
+    if (secrecy == SECRECY_NONE)
+        return none;
+    if (opener == '<' && take(text, &at, ">"))
+        return element_value(text, at);
+
+    enum link link = take_link(text, name, &at);
+    bool is_prose = link == LINK_SUGGESTS || link == LINK_IF_QUOTED;
+    size_t quote = quote_at(text, at);
+
+    /* A parser's "unexpected token 'x'" is no secret; the option in "(token 'x')" is one. */
+    if (link == LINK_NONE || (is_prose && secrecy != SECRECY_ALWAYS && opener == ' ' &&
+                              isalpha((unsigned char)byte_at(text, name.at, -2)) &&
+                              !memchr(name.at, '=', (size_t)(at - name.at))))
+        return none;
+    if (quote)
+        return enclosed_value(text, at + quote, (struct str){at, quote});
+    if (link == LINK_IF_QUOTED || (is_prose && secrecy != SECRECY_ALWAYS))
+        return none;
+    if (link == LINK_ASSIGNS && byte_at(text, at, 0) == '{') /* ODBC's quotes */
+        return enclosed_value(text, at + 1, STR("}"));
+
+    bool in_list = link == LINK_MAPS || is_one_of(opener, "[({;") ||
+                   (opener == ' ' && byte_at(text, name.at, -2) == ',');
+    struct str value = bare_value(text, at, opener, in_list && !is_prose);
+
+    return tells_nothing(value) ? none : value;
+}
