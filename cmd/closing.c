@@ -11,7 +11,8 @@
 #define MAX_FINDINGS 5
 
 /* Logs that failed for one reason share a line: a timeout can leave thousands. */
-void closing_tell_failures(const struct status_list *status)
+static void tell_unread(const struct status_list *status, const char *of_status, const char *prefix,
+                        const char *verb)
 {
     struct {
         const struct status_row *first;
@@ -22,7 +23,7 @@ void closing_tell_failures(const struct status_list *status)
     VEC_EACH (row, status->rows) {
         size_t i = 0;
 
-        if (!text_equal(row->status, STATUS_FAILURE))
+        if (!text_equal(row->status, of_status) || !status_is_unread(row))
             continue;
         while (i < ncauses && !text_equal(causes[i].first->description, row->description))
             i++;
@@ -39,13 +40,19 @@ void closing_tell_failures(const struct status_list *status)
         const struct status_row *row = causes[i].first;
 
         if (causes[i].nothers)
-            terminal_complain("%s and %zu more: %s", row->log_address, causes[i].nothers,
+            terminal_complain("%s%s and %zu more: %s", prefix, row->log_address, causes[i].nothers,
                               row->description);
         else
-            terminal_complain("%s: %s", row->log_address, row->description);
+            terminal_complain("%s%s: %s", prefix, row->log_address, row->description);
     }
     if (nuntold)
-        terminal_complain("%zu more failed; see " STATUS_TABLE ".csv", nuntold);
+        terminal_complain("%s%zu more %s; see " STATUS_TABLE ".csv", prefix, nuntold, verb);
+}
+
+void closing_tell_failures(const struct status_list *status)
+{
+    tell_unread(status, STATUS_FAILURE, "", "failed");
+    tell_unread(status, STATUS_SKIPPED, "warning: ", "could not be read");
 }
 
 void closing_tell_counts(FILE *out, const struct sweep_result *result, int64_t elapsed_ms)

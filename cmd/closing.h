@@ -6,7 +6,8 @@
 
 #include "scheduler/sweep.h"
 
-/* The first few failures with their causes, on standard error. */
+/* The first few failures, and logs that were skipped as unreadable, with their causes, on standard
+ * error. */
 void closing_tell_failures(const struct status_list *status);
 void closing_tell_counts(FILE *out, const struct sweep_result *result, int64_t elapsed_ms);
 /* One application's first findings, or the top finding of those with the most at stake. */

@@ -1,6 +1,7 @@
 #include "scheduler/status.h"
 
 #include "core/base/outfile.h"
+#include "core/input/likeness.h"
 #include "core/table/csv.h"
 #include "core/table/reader.h"
 
@@ -61,6 +62,17 @@ void status_settle(struct status_list *list)
         if (!kept || !text_equal(list->rows.items[kept - 1].log_address, row->log_address))
             list->rows.items[kept++] = *row;
     list->rows.len = kept;
+}
+
+bool status_is_unread(const struct status_row *row)
+{
+    if (!text_equal(row->status, STATUS_SKIPPED) || row->app_id)
+        return text_equal(row->status, STATUS_FAILURE);
+
+    bool is_ordinary_text = text_ends_with(text_or(row->description, ""), NOT_AN_EVENT_LOG);
+
+    return likeness_of(row->log_address) >=
+           (is_ordinary_text ? NAMED_AS_SPARK_DOES : NAMED_WITHOUT_TYPE);
 }
 
 size_t status_count(const struct status_list *list, const char *status)

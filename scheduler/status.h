@@ -35,6 +35,8 @@ void status_mark_as_copy(struct status_list *list, struct status_row *row, const
 int status_read(struct status_list *list, const char *profile_directory, struct err *err);
 /* Sorts by address. Of several rows for one log it keeps one, and a failure only if all are. */
 void status_settle(struct status_list *list);
+/* Whether it is a FAILURE, or a SKIPPED file that was probably meant to be a log. */
+bool status_is_unread(const struct status_row *row);
 size_t status_count(const struct status_list *list, const char *status);
 /* The file has its header even without rows, so that it never tells of an earlier run. */
 int status_write(const struct status_list *list, const char *directory, bool raw_csv,
