@@ -55,6 +55,10 @@ const struct option options[] = {
 
     {"auto-tuner", 'a', FLAG(profile.auto_tuner), READS_LOGS | SHAPES_FOLDER,
      .help = "Recommend Spark settings.", .heading = "Tuning"},
+    {"what-if-cores", 0, VALUE("LIST", cores_value, profile.what_if_cores),
+     READS_LOGS | SHAPES_FOLDER,
+     .help = "Predict the time and cost on these numbers of executor cores: 8,16,32. Without it, "
+             "--html and --auto-tuner choose a range."},
     {"worker-info", 'w', VALUE("FILE", file_value, profile.worker_info), READS_LOGS | SHAPES_FOLDER,
      .help = "YAML that describes the cluster's worker nodes."},
     {"target-cluster-info", 0, VALUE("FILE", file_value, profile.target_cluster_info),

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "core/base/number.h"
-#include "core/facts/prices.h"
+#include "core/views/options.h"
 #include "scheduler/discover/local.h"
 #include "scheduler/filter.h"
 
@@ -173,6 +173,26 @@ static bool parse_prices(const char *text, void *field)
     }
 }
 
+static bool parse_cores(const char *text, void *field)
+{
+    struct core_list *list = field;
+
+    list->count = 0;
+    for (const char *rest = text; list->count < MAX_WHAT_IF_SIZES; rest++) {
+        int64_t *cores = &list->cores[list->count++];
+
+        rest = take_integer(rest + strspn(rest, " "), cores);
+        if (!rest || *cores < 1 || *cores > MAX_WHAT_IF_CORES)
+            return false;
+        rest += strspn(rest, " ");
+        if (*rest != ',')
+            return !*rest;
+    }
+    return false;
+}
+
+const struct value_kind cores_value = {"up to 64 numbers from 1 to 1000000, such as 8,16,32",
+                                       parse_cores};
 const struct value_kind prices_value = {"prices for an hour, such as core=0.04,gb=0.005,gpu=0.9",
                                         parse_prices};
 const struct value_kind text_value = {"some text", parse_text};

@@ -19,5 +19,6 @@ extern const struct value_kind percent_value; /* double */
 extern const struct value_kind age_value;     /* struct age_filter */
 extern const struct value_kind shard_value;   /* struct shard */
 extern const struct value_kind prices_value;  /* struct prices */
+extern const struct value_kind cores_value;   /* struct core_list */
 
 #endif

@@ -1,6 +1,7 @@
 #include "worker/profile_log.h"
 
 #include "core/advice/findings/findings.h"
+#include "core/advice/replay/what_if.h"
 #include "core/base/version.h"
 #include "core/views/plans/plan_text.h"
 #include "worker/read_log.h"
@@ -47,14 +48,17 @@ static int write_app(const struct log_job *job, const struct app *app, struct re
                      struct intern_pool *texts, struct summary *summary, struct err *err)
 {
     struct facts facts = {0};
+    struct what_if what_if = {0};
     struct findings findings = {0};
     const struct profile profile = {.app = app,
                                     .facts = &facts,
+                                    .what_if = &what_if,
                                     .findings = &findings,
                                     .options = job->options,
                                     .log_address = job->log->address};
 
     facts_build(&facts, app);
+    what_if_answer(&what_if, &profile, &facts.app);
     findings_detect(&findings, &profile);
     findings_summarise(&findings, &facts.app);
 
@@ -63,6 +67,7 @@ static int write_app(const struct log_job *job, const struct app *app, struct re
     if (rc == 0)
         rc = write_summary(job, &profile, reading, texts, summary, err);
     findings_release(&findings);
+    what_if_release(&what_if);
     facts_release(&facts);
     return rc;
 }

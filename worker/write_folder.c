@@ -1,6 +1,7 @@
 #include "worker/write_folder.h"
 
 #include "core/advice/findings/findings.h"
+#include "core/advice/replay/what_if.h"
 #include "core/advice/tuner/tuner.h"
 #include "core/base/file.h"
 #include "core/folder/catalog.h"
@@ -38,6 +39,7 @@ static int write_tables_and_report(const struct profile *profile, const char *fo
 
     outfile_init(&report, folder, REPORT_FILE, OUTFILE_STAGED);
     findings_describe(profile->findings, &report.buf);
+    what_if_describe(profile, &report.buf);
 
     int rc = write_tables(profile, folder, &report.buf, err);
 

@@ -187,3 +187,11 @@ struct symptom detect_row_explosion(const struct facts *facts, const struct oper
                       amount(node->rows_out) >= explosion_ratio(node->name) * amount(node->rows_in);
     return explosion;
 }
+
+bool has_idle_cores(const struct app_fact *app)
+{
+    double idle_ms = amount(app->core_ms_held) - amount(app->core_ms_used);
+
+    return idle_ms >= IDLE_FLOOR_CORE_MS &&
+           100 * idle_ms >= IDLE_PERCENT * amount(app->core_ms_held);
+}

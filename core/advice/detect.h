@@ -30,6 +30,9 @@ struct symptom detect_slow_host_in_stage(const struct stage_fact *stage);
 /* Over the whole application. */
 struct symptom detect_slow_host(const struct facts *facts, const struct host_fact *host);
 
+/* Most of the core time that the application held went unused. */
+bool has_idle_cores(const struct app_fact *app);
+
 /* A join or generator that puts out far more rows than it takes in. `*stage` is set to the
  * costliest of its query's stages that it ran in, or to NULL. */
 struct symptom detect_row_explosion(const struct facts *facts, const struct operator_fact *node,

@@ -119,6 +119,11 @@ int64_t slots_between(const slot_timeline *timeline, int64_t start_ms, int64_t e
     return slots > 0 ? number_round(fmax(slots, 1)) : NO_VALUE;
 }
 
+int64_t cores_at(const slot_timeline *timeline, int64_t time_ms)
+{
+    return step_at(timeline, time_ms)->cores;
+}
+
 int64_t slots_peak_cores(const slot_timeline *timeline)
 {
     int64_t peak = NO_VALUE;

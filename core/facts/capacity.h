@@ -20,6 +20,7 @@ slot_timeline slot_timeline_of(const struct app *app);
 double slot_ms_between(const slot_timeline *timeline, int64_t start_ms, int64_t end_ms);
 /* The mean over the period, rounded. NO_VALUE if the log shows no executor in it. */
 int64_t slots_between(const slot_timeline *timeline, int64_t start_ms, int64_t end_ms);
+int64_t cores_at(const slot_timeline *timeline, int64_t time_ms);
 /* NO_VALUE if the log shows no executor. */
 int64_t slots_peak_cores(const slot_timeline *timeline);
 

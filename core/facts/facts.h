@@ -55,7 +55,14 @@ struct app;
     X(INT, wall_cost_ms, "wallCostMs", "ms", "Estimate of the elapsed time at stake") \
     X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake") \
     X(INT, top_wall_cost_ms, "topWallCostMs", "ms", "The elapsed time at stake in the first finding alone") \
-    X(INT, top_core_cost_ms, "topCoreCostMs", "ms", "The core time at stake in the first finding alone")
+    X(INT, top_core_cost_ms, "topCoreCostMs", "ms", "The core time at stake in the first finding alone") \
+    X(INT, fewest_cores, "fewestCores", "count", "The fewest cores that keep the run within 10 % of its time, by a replay") \
+    X(INT, fewest_cores_ms, "fewestCoresMs", "ms", "Its predicted time on those") \
+    X(INT, core_ms_saved, "coreMsSaved", "ms", "The core time that it would then not hold") \
+    X(DECIMAL, cost_saved, "costSaved", "money", "What that core time costs, at --prices") \
+    X(INT, most_useful_cores, "mostUsefulCores", "count", "The cores beyond which more gain under 5 %") \
+    X(INT, shortest_ms, "shortestMs", "ms", "Its predicted time on any number of cores") \
+    X(TEXT, no_sizing_reason, "noSizingReason", "text", "Why a replay can advise no size")
 
 #define QUERY_FACT_COLUMNS(X) \
     X(INT, id, "sqlID", "id", "SQL execution") \

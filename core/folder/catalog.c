@@ -1,6 +1,7 @@
 #include "core/folder/catalog.h"
 
 #include "core/advice/findings/findings.h"
+#include "core/advice/replay/what_if.h"
 #include "core/views/oom_signals.h"
 #include "core/views/own_tables.h"
 #include "core/views/plans/plan_views.h"
@@ -65,6 +66,8 @@ const struct catalog_entry catalog[] = {
     FACT_TABLES(FACT_ENTRY)
 
     {.view = &findings_view},
+    {.view = &what_if_view},
+    {.view = &critical_path_view},
 };
 /* clang-format on */
 const size_t catalog_len = ARRAY_LEN(catalog);

@@ -87,6 +87,7 @@ struct job {
     const int64_t *listed_stage_ids; /* the same, in the log's order */
     size_t nstages, nlisted;
     int64_t start_ms, end_ms;
+    const char *pool, *group;   /* spark.scheduler.pool and spark.jobGroup.id */
     bool started;               /* false if only its end is in the log */
     const char *result;         /* JobSucceeded or JobFailed; NULL while it runs */
     const char *failure_reason; /* the exception's message */

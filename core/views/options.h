@@ -5,6 +5,14 @@
 #include "core/facts/prices.h"
 #include "core/table/writer.h"
 
+#define MAX_WHAT_IF_SIZES 64
+#define MAX_WHAT_IF_CORES 1000000
+
+struct core_list {
+    size_t count;
+    int64_t cores[MAX_WHAT_IF_SIZES];
+};
+
 struct profile_options {
     struct table_style style;
     bool diagnostic_views;
@@ -15,6 +23,8 @@ struct profile_options {
     bool generate_timeline;
     bool html;
     bool auto_tuner;
+    struct core_list what_if_cores;
+    bool wants_sizing; /* the replay's answers in the facts, without its tables */
     struct prices prices;
     const char *platform; /* NULL: read it from the log */
     /* The auto-tuner's YAML files, or NULL. */

@@ -1,0 +1,188 @@
+#include "core/advice/replay/replay.h"
+
+#include "core/advice/replay/heap.h"
+#include "core/advice/replay/supply.h"
+
+enum phase { PHASE_WAITING, PHASE_OPENING, PHASE_RUNNING, PHASE_CLOSING };
+
+/* A step has one event in the queue at a time, but for a running stage, which has one a task. */
+struct step_state {
+    struct played_step played;
+    enum phase phase;
+    size_t nwaited;
+    const struct work_task *next_task, *tasks_end;
+    size_t nrunning, nwarm; /* slots that run its tasks; and that have done so */
+    work_task_list split_tasks;
+};
+
+struct pool {
+    index_heap stages; /* that have a task to launch, the most urgent first */
+    size_t nrunning;
+};
+
+struct player {
+    const struct script *script;
+    struct step_state *states;
+    struct pool *pools;
+    index_heap events; /* steps, by time */
+    struct supply supply;
+    double now_ms;
+    size_t nqueued;   /* stages in the pools */
+    int64_t nrunning; /* tasks */
+    struct replay result;
+};
+
+static void end_step(struct player *player, size_t index)
+{
+    const struct step *steps = player->script->steps.items;
+
+    player->states[index].played.end_ms = player->now_ms;
+    supply_reach(&player->supply, steps[index].recorded_end_ms, player->now_ms);
+    VEC_EACH (follower, steps[index].followers) {
+        struct step_state *state = &player->states[*follower];
+
+        state->played.cause = index;
+        if (++state->nwaited == steps[*follower].nwaits)
+            heap_push(&player->events, player->now_ms + steps[*follower].delay_ms, *follower);
+    }
+    player->result.ended |= index == STEP_APP_END;
+}
+
+static void enter_phase(struct player *player, size_t index, enum phase phase, double length_ms)
+{
+    player->states[index].phase = phase;
+    heap_push(&player->events, player->now_ms + length_ms, index);
+}
+
+static void begin_step(struct player *player, size_t index)
+{
+    const struct step *step = &player->script->steps.items[index];
+
+    player->states[index].played.begin_ms = player->now_ms;
+    supply_reach(&player->supply, step->recorded_begin_ms, player->now_ms);
+    if (!step->work)
+        end_step(player, index);
+    else if (step->work->ntasks)
+        enter_phase(player, index, PHASE_OPENING, step->work->opening_ms);
+    else
+        enter_phase(player, index, PHASE_CLOSING, step->work->closing_ms);
+}
+
+static void queue_stage(struct player *player, size_t index)
+{
+    const struct step *step = &player->script->steps.items[index];
+    const struct stage_work *work = step->work;
+    struct step_state *state = &player->states[index];
+    bool is_split = split_again(work, supply_scale(&player->supply, work->split.recorded_cores),
+                                &state->split_tasks);
+    double job_id = step->job ? (double)step->job->id : 0;
+
+    state->phase = PHASE_RUNNING;
+    state->next_task = is_split ? state->split_tasks.items : work->tasks;
+    state->tasks_end = state->next_task + (is_split ? state->split_tasks.len : work->ntasks);
+    heap_push(&player->pools[step->pool].stages,
+              job_id * (double)player->script->steps.len + (double)index, index);
+    player->nqueued++;
+}
+
+static void end_task(struct player *player, size_t index)
+{
+    const struct step *step = &player->script->steps.items[index];
+    struct step_state *state = &player->states[index];
+
+    player->nrunning--;
+    player->pools[step->pool].nrunning--;
+    if (!--state->nrunning && state->next_task == state->tasks_end)
+        enter_phase(player, index, PHASE_CLOSING, step->work->closing_ms);
+}
+
+static struct pool *neediest_pool(const struct player *player)
+{
+    struct pool *neediest = player->pools;
+
+    for (struct pool *pool = neediest + 1; pool < player->pools + player->script->npools; pool++)
+        if (pool->stages.len && (!neediest->stages.len || pool->nrunning < neediest->nrunning))
+            neediest = pool;
+    return neediest;
+}
+
+static void launch_task(struct player *player)
+{
+    struct pool *pool = neediest_pool(player);
+    size_t index = pool->stages.items[0].index;
+    const struct step *step = &player->script->steps.items[index];
+    struct step_state *state = &player->states[index];
+    const struct work_task *task = state->next_task++;
+    double ms = task->ms;
+
+    if (!state->nwarm)
+        state->played.starved_ms = player->now_ms - state->played.begin_ms - step->work->opening_ms;
+    if (++state->nrunning > state->nwarm) {
+        state->nwarm++;
+        ms += step->work->warm_up_ms;
+    }
+    if (state->next_task == state->tasks_end) {
+        heap_pop(&pool->stages);
+        player->nqueued--;
+    }
+    pool->nrunning++;
+    player->nrunning++;
+    player->result.task_ms += ms;
+    player->result.peak_tasks = MAX(player->result.peak_tasks, player->nrunning);
+    supply_reach(&player->supply, step->recorded_begin_ms + task->launch_ms, player->now_ms);
+    heap_push(&player->events, player->now_ms + ms, index);
+}
+
+/* False if nothing is left to happen. */
+static bool play_event(struct player *player)
+{
+    double change_ms = supply_due_ms(&player->supply, player->nqueued);
+
+    if (change_ms < INFINITY && (!player->events.len || change_ms <= player->events.items[0].key)) {
+        player->now_ms = MAX(player->now_ms, change_ms);
+        supply_change(&player->supply, player->now_ms);
+        return true;
+    }
+    if (!player->events.len)
+        return false;
+
+    struct heap_entry event = heap_pop(&player->events);
+    enum phase phase = player->states[event.index].phase;
+
+    player->now_ms = event.key;
+    if (phase == PHASE_RUNNING)
+        end_task(player, event.index);
+    else if (phase == PHASE_WAITING)
+        begin_step(player, event.index);
+    else if (phase == PHASE_OPENING)
+        queue_stage(player, event.index);
+    else
+        end_step(player, event.index);
+    return true;
+}
+
+struct replay replay_on(const struct script *script, int64_t cores, struct played_step *played)
+{
+    struct player player = {.script = script,
+                            .states = xcalloc(script->steps.len, sizeof *player.states),
+                            .pools = xcalloc(script->npools, sizeof *player.pools),
+                            .supply = supply_of(script, cores)};
+
+    heap_push(&player.events, 0, STEP_APP_START);
+    while (!player.result.ended && play_event(&player))
+        while (player.nqueued && player.nrunning < player.supply.slots)
+            launch_task(&player);
+    player.result.duration_ms = player.now_ms;
+    player.result.core_ms = supply_core_ms(&player.supply, player.now_ms);
+    for (size_t i = 0; i < script->steps.len; i++) {
+        if (played)
+            played[i] = player.states[i].played;
+        VEC_RELEASE(player.states[i].split_tasks);
+    }
+    for (size_t i = 0; i < script->npools; i++)
+        VEC_RELEASE(player.pools[i].stages);
+    VEC_RELEASE(player.events);
+    free(player.pools);
+    free(player.states);
+    return player.result;
+}

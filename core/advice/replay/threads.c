@@ -1,0 +1,163 @@
+#include "core/advice/replay/threads.h"
+
+#include <math.h>
+
+#include "core/advice/replay/heap.h"
+#include "core/advice/replay/thresholds.h"
+
+/* How far back the search for an activity's own thread goes, which keeps it linear. */
+#define MAX_IDLE_THREADS 64
+
+struct sweep {
+    struct script *script;
+    index_heap running;          /* by end */
+    activity_list idle;          /* the last activity of each thread that runs none, by end */
+    struct activity *last_ended; /* or NULL */
+    const struct activity *last_started;
+    struct id_map threaded_sites; /* call sites that were seen to run beside other work */
+};
+
+struct activity activity_new(struct script *script, int64_t start_ms, int64_t end_ms)
+{
+    struct activity activity = {.start_ms = script_time(script, start_ms),
+                                .end_ms = script_time(script, MAX(start_ms, end_ms)),
+                                .fed_ms = -INFINITY};
+
+    activity.begin = script_add_moment(script, activity.start_ms);
+    activity.end = script_add_moment(script, activity.end_ms);
+    script_add_wait(script, activity.end, activity.begin);
+    return activity;
+}
+
+int activity_by_start(const void *a, const void *b)
+{
+    const struct activity *x = *(struct activity *const *)a, *y = *(struct activity *const *)b;
+
+    return x->start_ms != y->start_ms ? COMPARE(x->start_ms, y->start_ms)
+                                      : COMPARE(x->job->id, y->job->id);
+}
+
+static void advance(struct sweep *sweep, const activity_list *parts, double now_ms)
+{
+    while (sweep->running.len && sweep->running.items[0].key <= now_ms) {
+        sweep->last_ended = parts->items[heap_pop(&sweep->running).index];
+        if (!sweep->last_ended->is_followed)
+            VEC_PUSH(sweep->idle, sweep->last_ended);
+    }
+}
+
+static bool is_labelled(const struct activity *activity)
+{
+    return activity->pool || activity->group;
+}
+
+static bool reacts_to(const struct activity *activity, const struct activity *earlier)
+{
+    return activity->start_ms - earlier->end_ms <= REACTION_MS;
+}
+
+static bool starts_with(const struct activity *activity, const struct activity *earlier)
+{
+    return activity->start_ms < earlier->end_ms &&
+           activity->start_ms - earlier->start_ms <= FORK_MS;
+}
+
+/* The place in `idle` of the latest thread that has the activity's pool and group, or NULL. */
+static struct activity **own_thread(const struct sweep *sweep, const struct activity *activity)
+{
+    for (size_t back = 1; back <= MIN(sweep->idle.len, MAX_IDLE_THREADS); back++) {
+        struct activity **thread = &sweep->idle.items[sweep->idle.len - back];
+
+        if ((*thread)->pool == activity->pool && (*thread)->group == activity->group)
+            return thread;
+    }
+    return NULL;
+}
+
+/* An activity that starts while nothing runs has either waited for all the threads, or belongs to
+ * the only one that is left. */
+static bool joins_threads(const struct sweep *sweep, const struct activity *activity,
+                          const struct activity *next)
+{
+    struct activity *const *idle = sweep->idle.items, *const *own = own_thread(sweep, activity);
+    size_t nidle = sweep->idle.len;
+
+    if (next && starts_with(next, activity) && nidle > 1 && !reacts_to(next, idle[nidle - 2]))
+        return true; /* it opens another round of threads */
+    if (own && !reacts_to(activity, *own) && reacts_to(activity, idle[nidle - 1]))
+        return true; /* its own thread had long been free */
+    if (!is_labelled(activity) && !own)
+        return true; /* the main thread, after labelled ones */
+    if (is_labelled(activity) && own)
+        return false;
+    return !activity->call_site ||
+           !id_map_get(&sweep->threaded_sites, (intptr_t)activity->call_site);
+}
+
+static void take_thread(struct sweep *sweep, const struct activity *activity,
+                        struct activity **thread)
+{
+    size_t nlater = (size_t)(sweep->idle.items + --sweep->idle.len - thread);
+
+    script_add_wait(sweep->script, activity->begin, (*thread)->end);
+    memmove(thread, thread + 1, nlater * sizeof *thread);
+}
+
+/* A new thread keeps its distance from whatever happened last. */
+static void start_thread(struct sweep *sweep, const struct activity *activity)
+{
+    const struct activity *ended = sweep->last_ended, *started = sweep->last_started;
+
+    script_add_wait(sweep->script, activity->begin,
+                    ended && ended->end_ms >= started->start_ms ? ended->end : started->begin);
+}
+
+static void link_one(struct sweep *sweep, const struct activity *activity,
+                     const struct activity *next)
+{
+    bool is_alone = !sweep->running.len;
+
+    if (activity->fed_ms > -INFINITY) {
+        if (sweep->last_ended && (is_alone || activity->start_ms - activity->fed_ms > REACTION_MS))
+            script_add_wait(sweep->script, activity->begin, sweep->last_ended->end);
+    } else if (!sweep->idle.len) {
+        start_thread(sweep, activity);
+    } else if (is_alone && joins_threads(sweep, activity, next)) {
+        while (sweep->idle.len)
+            take_thread(sweep, activity, &sweep->idle.items[sweep->idle.len - 1]);
+        start_thread(sweep, activity);
+    } else {
+        struct activity **thread = own_thread(sweep, activity);
+
+        if (!thread)
+            thread = &sweep->idle.items[sweep->idle.len - 1];
+        if (!is_alone && starts_with(activity, sweep->last_started) &&
+            !reacts_to(activity, *thread))
+            start_thread(sweep, activity);
+        else
+            take_thread(sweep, activity, thread);
+    }
+}
+
+void link_threads(struct script *script, const struct activity *whole, activity_list *parts)
+{
+    struct sweep sweep = {.script = script, .last_started = whole};
+
+    VEC_SORT(*parts, activity_by_start);
+    for (size_t i = 0; i < parts->len; i++) {
+        struct activity *part = parts->items[i];
+
+        advance(&sweep, parts, part->start_ms);
+        link_one(&sweep, part, i + 1 < parts->len ? parts->items[i + 1] : NULL);
+        script_add_wait(script, whole->end, part->end);
+        if (sweep.running.len) {
+            id_map_put(&sweep.threaded_sites, (intptr_t)part->call_site, part);
+            id_map_put(&sweep.threaded_sites, (intptr_t)sweep.last_started->call_site, part);
+        }
+        heap_push(&sweep.running, part->end_ms, i);
+        sweep.last_started = part;
+    }
+    VEC_RELEASE(sweep.running);
+    VEC_RELEASE(sweep.idle);
+    id_map_release(&sweep.threaded_sites);
+}

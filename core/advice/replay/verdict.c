@@ -1,0 +1,37 @@
+#include "core/advice/replay/verdict.h"
+
+#include <inttypes.h>
+
+#include "core/advice/replay/thresholds.h"
+#include "core/base/human.h"
+
+void sizing_describe_saving(const struct app_fact *app, struct buf *out)
+{
+    buf_printf(out,
+               "On %" PRId64 " of its %" PRId64 " cores the run would take about %s, and hold %s "
+               "less core time",
+               app->fewest_cores, app->peak_cores, human_duration(app->fewest_cores_ms).text,
+               human_duration(app->core_ms_saved).text);
+    if (app->cost_saved.digits != NO_VALUE)
+        buf_printf(out, ", which costs %.*f", decimal_to_double(app->cost_saved) < 1 ? 4 : 2,
+                   decimal_to_double(app->cost_saved));
+    buf_add_char(out, '.');
+}
+
+void sizing_describe(const struct app_fact *app, struct buf *out)
+{
+    if (app->no_sizing_reason)
+        buf_printf(out, "No size is advised: %s.", app->no_sizing_reason);
+    if (app->fewest_cores == NO_VALUE)
+        return;
+    if (sizing_saves(app))
+        sizing_describe_saving(app, out);
+    else
+        buf_printf(
+            out,
+            "No smaller cluster would save core time and keep the run within %d %% of its time.",
+            FEWEST_CORES_SLOWER_PERCENT);
+    buf_printf(out, " Cores beyond %" PRId64 " gain under %d %%, and no number brings it below %s.",
+               app->most_useful_cores, USEFUL_CORES_SLOWER_PERCENT,
+               human_duration(app->shortest_ms).text);
+}

@@ -1,0 +1,298 @@
+#include "core/advice/replay/what_if.h"
+
+#include <math.h>
+
+#include "core/advice/detect.h"
+#include "core/advice/replay/replay.h"
+#include "core/advice/replay/thresholds.h"
+#include "core/advice/replay/verdict.h"
+#include "core/base/human.h"
+
+#define MS_PER_HOUR 3600000
+#define HOUR_PLACES 4
+#define RATIO_PLACES 3
+/* A search is exact up to this many executors, and to one part in as many beyond. */
+#define SEARCH_STEPS_IN_SIZE 32
+
+struct trial {
+    int64_t cores;
+    struct replay replay;
+};
+
+struct study {
+    struct script script;
+    const struct prices *prices;
+    struct core_share share;
+    int64_t unit_cores;
+    double slot_cores;        /* the cores that a task takes up */
+    VEC(struct trial) trials; /* no size is played twice */
+};
+
+static bool is_asked(const struct profile_options *options)
+{
+    return options->what_if_cores.count || options->html || options->auto_tuner;
+}
+
+/* idle_cores wants the answers too, but only where nobody would notice the time that they take. */
+static bool is_wanted(const struct profile_options *options, const struct app_fact *app)
+{
+    return is_asked(options) || options->wants_sizing ||
+           (has_idle_cores(app) && app->tasks <= UNASKED_MAX_TASKS);
+}
+
+static bool lacks_tasks(const struct app *app)
+{
+    VEC_EACH (job, app->jobs)
+        if ((*job)->start_ms == NO_VALUE)
+            return true;
+    VEC_EACH (stage, app->stages) {
+        for (const struct stage_attempt *at = (*stage)->attempts; at; at = at->next) {
+            /* An attempt that follows a failed one is also credited with that one's late tasks. */
+            bool ran_whole = at->completed_ms != NO_VALUE && !at->failure_reason && !at->number;
+
+            if (attempt_begin_ms(at) == NO_VALUE ||
+                (ran_whole && at->totals.count < at->planned_tasks))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* These complete "There is no prediction: ...". */
+static const char *reason_against_replay(const struct profile *profile)
+{
+    const struct app_fact *fact = &profile->facts->app;
+
+    if (profile->app->streaming)
+        return "a stream runs until it is stopped, however many cores it has";
+    if (fact->interactive)
+        return "a session lasts as long as its user keeps it open";
+    if (!profile->app->ended || profile->app->end_ms == NO_VALUE || fact->duration_ms <= 0)
+        return "the log stops before the application's end";
+    if (lacks_tasks(profile->app))
+        return "the log lacks some of the run's jobs or tasks";
+    if (fact->tasks <= 0)
+        return "the application ran no task";
+    if (fact->peak_cores <= 0)
+        return "the log does not show the executors' cores";
+    return NULL;
+}
+
+static const char *reason_against_advice(const struct app_fact *app, struct replay own)
+{
+    if (text_equal(app->outcome, FACT_FAILED))
+        return "the run failed, so it does not show all of the job's work";
+    if (100 * fabs(own.duration_ms - amount(app->duration_ms)) >
+        FAITHFUL_PERCENT * amount(app->duration_ms))
+        return "the replay does not reproduce the run, so something other than cores held it up";
+    return NULL;
+}
+
+static void study_init(struct study *study, const struct profile *profile)
+{
+    const struct app *app = profile->app;
+    int64_t executor_cores = 1;
+    bool is_local = true;
+
+    *study = (struct study){.prices = &profile->options->prices, .slot_cores = 1};
+    script_build(&study->script, app);
+    VEC_EACH (executor, app->executors) {
+        executor_cores = MAX(executor_cores, (*executor)->cores);
+        is_local &= !(*executor)->cores || text_equal((*executor)->id, DRIVER_EXECUTOR_ID);
+    }
+    VEC_EACH (step, study->script.capacity)
+        if (step->cores == study->script.peak_cores && step->slots > 0)
+            study->slot_cores = (double)step->cores / (double)step->slots;
+    study->share = core_share_of(&app->spark_properties, executor_cores);
+    study->unit_cores = MIN(is_local ? number_round(ceil(study->slot_cores)) : executor_cores,
+                            study->script.peak_cores);
+}
+
+static struct replay try_cores(struct study *study, int64_t cores)
+{
+    VEC_EACH (trial, study->trials)
+        if (trial->cores == cores)
+            return trial->replay;
+
+    struct replay replay = replay_on(&study->script, cores, NULL);
+
+    VEC_PUSH(study->trials, (struct trial){cores, replay});
+    return replay;
+}
+
+static bool ends_within(struct replay replay, double limit_ms)
+{
+    return replay.ended && replay.duration_ms <= limit_ms;
+}
+
+/* The fewest cores, up to `enough`, on which the run takes no longer. It bisects whole units, from
+ * what the work itself and the trials so far prove, and stops when the doubt is small. */
+static int64_t fewest_within(struct study *study, double limit_ms, int64_t enough, double task_ms)
+{
+    int64_t unit = study->unit_cores, high = (enough - 1) / unit + 1;
+    int64_t low = number_round(floor(task_ms * study->slot_cores / limit_ms / (double)unit)) - 1;
+
+    for (low = MAX(low, 0); high - low > MAX(1, high / SEARCH_STEPS_IN_SIZE);) {
+        int64_t middle = number_round(sqrt((double)MAX(low, 1) * (double)high));
+
+        middle = MIN(MAX(middle, low + 1), high - 1);
+        if (ends_within(try_cores(study, middle * unit), limit_ms))
+            high = middle;
+        else
+            low = middle;
+    }
+    return high > enough / unit ? enough : high * unit;
+}
+
+static void advise(struct study *study, struct replay own, struct replay unlimited,
+                   struct app_fact *app)
+{
+    double fewest_limit_ms = own.duration_ms * (100 + FEWEST_CORES_SLOWER_PERCENT) / 100;
+    double useful_limit_ms = unlimited.duration_ms * (100 + USEFUL_CORES_SLOWER_PERCENT) / 100;
+    int64_t widest = number_round(
+        ceil((double)unlimited.peak_tasks * study->slot_cores / (double)study->unit_cores) *
+        (double)study->unit_cores);
+    int64_t fewest = fewest_within(study, fewest_limit_ms, app->peak_cores, own.task_ms);
+    struct replay lean = try_cores(study, fewest);
+
+    if (lean.core_ms >= own.core_ms) { /* as when executors were seldom all there */
+        fewest = app->peak_cores;
+        lean = own;
+    }
+    app->fewest_cores = fewest;
+    app->fewest_cores_ms = number_round(lean.duration_ms);
+    app->core_ms_saved = number_round(own.core_ms - lean.core_ms);
+    app->cost_saved = prices_cost(study->prices, study->share, app->core_ms_saved);
+    app->most_useful_cores = fewest_within(
+        study, useful_limit_ms,
+        ends_within(own, useful_limit_ms) ? app->peak_cores : MAX(widest, app->peak_cores),
+        own.task_ms);
+    app->shortest_ms = number_round(unlimited.duration_ms);
+}
+
+static struct what_if_size size_row(struct study *study, int64_t cores)
+{
+    struct replay replay = try_cores(study, cores);
+    int64_t core_ms = replay.ended ? number_round(replay.core_ms) : NO_VALUE;
+    double used_ms = replay.task_ms * (double)cores_per_task(study->script.app);
+
+    return (struct what_if_size){
+        .cores = cores,
+        .duration_ms = replay.ended ? number_round(replay.duration_ms) : NO_VALUE,
+        .core_hours = decimal_ratio(core_ms, MS_PER_HOUR, HOUR_PLACES),
+        .utilization = decimal_ratio(number_round(used_ms), core_ms, RATIO_PLACES),
+        .cost = prices_cost(study->prices, study->share, core_ms),
+    };
+}
+
+/* Around the run's own size, in whole executors, and the two answers. */
+static void choose_sizes(const struct study *study, const struct app_fact *app, value_list *sizes)
+{
+    static const double multiples[] = {0.125, 0.25, 0.5, 0.75, 1.5, 2, 4};
+    double unit = (double)study->unit_cores;
+
+    VEC_PUSH(*sizes, app->peak_cores);
+    for (size_t i = 0; i < ARRAY_LEN(multiples); i++)
+        VEC_PUSH(*sizes, number_round(ceil(multiples[i] * (double)app->peak_cores / unit) * unit));
+    if (app->fewest_cores != NO_VALUE) {
+        VEC_PUSH(*sizes, app->fewest_cores);
+        VEC_PUSH(*sizes, app->most_useful_cores);
+    }
+}
+
+static void list_sizes(struct what_if *what_if, struct study *study, const struct core_list *asked,
+                       const struct app_fact *app)
+{
+    value_list sizes = {0};
+
+    for (size_t i = 0; i < asked->count; i++)
+        VEC_PUSH(sizes, asked->cores[i]);
+    if (!asked->count)
+        choose_sizes(study, app, &sizes);
+    sizes.len = sort_distinct(sizes.items, sizes.len);
+    VEC_EACH (cores, sizes)
+        VEC_PUSH(what_if->sizes, size_row(study, *cores));
+    VEC_RELEASE(sizes);
+}
+
+static void study_run(struct what_if *what_if, struct study *study,
+                      const struct profile_options *options, struct app_fact *app)
+{
+    struct played_step *played = xcalloc(study->script.steps.len, sizeof *played);
+    struct replay own = try_cores(study, app->peak_cores);
+    struct replay unlimited = replay_on(&study->script, UNLIMITED_CORES, played);
+
+    if (own.ended && unlimited.ended) {
+        what_if->unit_cores = study->unit_cores;
+        what_if->own_ms = number_round(own.duration_ms);
+        app->no_sizing_reason = reason_against_advice(app, own);
+        if (!app->no_sizing_reason)
+            advise(study, own, unlimited, app);
+        if (is_asked(options)) {
+            list_sizes(what_if, study, &options->what_if_cores, app);
+            what_if->critical_path = critical_path_of(&study->script, played);
+        }
+    } else {
+        app->no_sizing_reason = "the log's jobs, stages and executors contradict one another";
+    }
+    free(played);
+}
+
+void what_if_answer(struct what_if *what_if, const struct profile *profile, struct app_fact *app)
+{
+    struct study study;
+
+    app->fewest_cores = app->fewest_cores_ms = app->core_ms_saved = NO_VALUE;
+    app->most_useful_cores = app->shortest_ms = NO_VALUE;
+    app->cost_saved = NO_DECIMAL;
+    app->no_sizing_reason = reason_against_replay(profile);
+    if (app->no_sizing_reason || !is_wanted(profile->options, app))
+        return;
+    study_init(&study, profile);
+    study_run(what_if, &study, profile->options, app);
+    script_release(&study.script);
+    VEC_RELEASE(study.trials);
+}
+
+void what_if_describe(const struct profile *profile, struct buf *report)
+{
+    const struct app_fact *app = &profile->facts->app;
+
+    if (!is_asked(profile->options))
+        return;
+    buf_add_text(report, "\nSize: ");
+    sizing_describe(app, report);
+    if (profile->what_if->own_ms)
+        buf_printf(report,
+                   " The run took %s, and its replay on the same cores %s. A replay keeps each "
+                   "task's time, so it cannot see a saturated disk, network or database, or what "
+                   "another amount of memory would change.",
+                   human_duration(app->duration_ms).text,
+                   human_duration(profile->what_if->own_ms).text);
+    buf_add_char(report, '\n');
+}
+
+void what_if_release(struct what_if *what_if)
+{
+    VEC_RELEASE(what_if->sizes);
+    VEC_RELEASE(what_if->critical_path);
+}
+
+static void what_if_rows(const struct profile *profile, SINK(what_if_size) out)
+{
+    VEC_EACH (size, profile->what_if->sizes)
+        table_add(out, size);
+}
+
+VIEW_DEFINE(what_if, what_if_size, WHAT_IF_COLUMNS, .name = "what_if", .title = "What If",
+            .about = "One row per number of cores, from a replay of the run's own tasks.");
+
+static void critical_path_rows(const struct profile *profile, SINK(path_part) out)
+{
+    VEC_EACH (part, profile->what_if->critical_path)
+        table_add(out, part);
+}
+
+VIEW_DEFINE(critical_path, path_part, PATH_COLUMNS, .name = "critical_path",
+            .title = "Critical Path",
+            .about = "The stages and waits, in order, that no number of cores would shorten.");

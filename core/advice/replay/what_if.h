@@ -1,0 +1,37 @@
+/* what_if.csv and critical_path.csv: the run on other numbers of cores. */
+#ifndef CORE_ADVICE_REPLAY_WHAT_IF_H
+#define CORE_ADVICE_REPLAY_WHAT_IF_H
+
+#include "core/advice/replay/critical_path.h"
+#include "core/views/profile.h"
+
+/* clang-format off */
+#define WHAT_IF_COLUMNS(X) \
+    X(INT, cores, "cores", "count", "The most executor cores held at once") \
+    X(INT, duration_ms, "durationMs", "ms", "Predicted time of the application; empty if no task fits") \
+    X(DECIMAL, core_hours, "coreHours", "hours", "Cores times the time for which they would be held") \
+    X(DECIMAL, utilization, "utilization", "ratio", "The part of that core time that tasks would use") \
+    X(DECIMAL, cost, "cost", "money", "Of the executors, at --prices")
+/* clang-format on */
+
+TABLE_ROW(what_if_size, WHAT_IF_COLUMNS);
+
+/* Zeroed means empty. The lists are empty unless an option asks for them. */
+struct what_if {
+    VEC(struct what_if_size) sizes; /* ascending */
+    path_list critical_path;
+    int64_t unit_cores; /* what the answers are multiples of: an executor or, locally, a task */
+    int64_t own_ms;     /* the replay at the run's own size; 0 if there was none */
+};
+
+/* These write profile->what_if. */
+extern const struct view what_if_view, critical_path_view;
+
+/* Replays the run if an option asks for it or idle_cores can use it, and puts the answers in `app`.
+ * Reads the model, the facts and the options of `profile`. */
+void what_if_answer(struct what_if *what_if, const struct profile *profile, struct app_fact *app);
+/* A paragraph for profile.log, if an option asked. */
+void what_if_describe(const struct profile *profile, struct buf *report);
+void what_if_release(struct what_if *what_if);
+
+#endif
