@@ -3,6 +3,7 @@
 
 #include "core/advice/findings/advise.h"
 #include "core/advice/findings/failures.h"
+#include "core/advice/replay/verdict.h"
 #include "core/facts/capacity.h"
 
 struct period {
@@ -57,42 +58,73 @@ static void explain_gap(const struct inquiry *inquiry, const struct suspect *sus
                      "other systems) into tasks, or submit independent jobs at once.");
 }
 
-static void advise_fewer_executors(const struct inquiry *inquiry, struct buf *advice)
+/* With the replay's number, where there is one. */
+static void advise_smaller_cluster(const struct inquiry *inquiry, struct buf *advice)
 {
-    const char *count = can_set(inquiry, EXECUTOR_INSTANCES) ? EXECUTOR_INSTANCES : MAX_TOTAL_CORES;
+    const struct app_fact *app = &inquiry->facts->app;
+    struct size_setting size = sizing_setting(inquiry->app, app, &inquiry->site);
+    bool is_minimum = !sizing_saves(app) && text_equal(size.name, MAX_EXECUTORS) &&
+                      setting_amount(&inquiry->site, MIN_EXECUTORS) > 0;
+
+    if (size.name) {
+        lower_setting(advice, inquiry, is_minimum ? MIN_EXECUTORS : size.name);
+    } else if (runs_locally(inquiry)) {
+        buf_add_text(advice, "Ask for fewer cores in ");
+        name_setting(advice, inquiry, MASTER);
+    } else {
+        buf_add_text(advice, "Give the cluster fewer workers");
+    }
+    if (sizing_saves(app) && size.name)
+        buf_printf(advice, " to %" PRId64, size.value);
+    else if (sizing_saves(app))
+        buf_printf(advice, ": %" PRId64 " will do",
+                   runs_locally(inquiry) ? app->fewest_cores : size.executors);
+}
+
+/* Ways to give executors back while they are idle. False if there is none. */
+static bool advise_scaling(const struct inquiry *inquiry, struct buf *advice, const char *joint)
+{
     /* An executor may go only if its shuffle files can do without it, or are tracked. */
     const char *keeper = can_set(inquiry, SHUFFLE_TRACKING) && !is_on(inquiry, SHUFFLE_SERVICE)
                              ? SHUFFLE_TRACKING
                              : SHUFFLE_SERVICE;
 
-    /* Spark refuses barrier stages under dynamic allocation, and a stream is never idle enough. */
-    if (can_set(inquiry, keeper) && !has_barrier_stage(inquiry->app) && !inquiry->app->streaming) {
+    if (runs_locally(inquiry))
+        return false;
+    if (!can_set(inquiry, DYNAMIC_ALLOCATION)) {
+        buf_printf(advice, "%slet the cluster scale and end sooner", joint);
+    } else if (is_on(inquiry, DYNAMIC_ALLOCATION)) {
+        buf_printf(advice, "%sshorten ", joint);
+        name_setting(advice, inquiry, IDLE_TIMEOUT);
+        buf_add_text(advice, "; an executor with cached data is never released by default");
+    } else if (can_set(inquiry, keeper) && !has_barrier_stage(inquiry->app) &&
+               !inquiry->app->streaming) {
+        /* Spark refuses barrier stages under it, and a stream is never idle enough. */
+        buf_add_text(advice, joint);
         turn_on_settings(advice, inquiry, NAMES(DYNAMIC_ALLOCATION, keeper));
-        buf_add_text(advice, ", or ");
+    } else {
+        return false;
     }
-    lower_setting(advice, inquiry, count);
+    return true;
 }
 
 static void advise_idle(const struct inquiry *inquiry, struct buf *advice)
 {
-    if (inquiry->facts->app.interactive)
-        buf_add_text(advice, "Close the session when it is not in use. ");
-    if (runs_locally(inquiry)) {
-        buf_add_text(advice, "Ask for fewer cores in ");
-        name_setting(advice, inquiry, MASTER);
-    } else if (!can_set(inquiry, DYNAMIC_ALLOCATION)) {
-        buf_add_text(advice, "Give the cluster fewer workers, or let it scale and end sooner");
-    } else if (is_on(inquiry, DYNAMIC_ALLOCATION)) {
-        bool has_minimum = setting_amount(&inquiry->site, MIN_EXECUTORS) > 0;
+    const struct app_fact *app = &inquiry->facts->app;
 
-        lower_setting(advice, inquiry, has_minimum ? MIN_EXECUTORS : MAX_EXECUTORS);
-        buf_add_text(advice, ", or shorten ");
-        name_setting(advice, inquiry, IDLE_TIMEOUT);
-        buf_add_text(advice, "; an executor with cached data is never released by default");
+    if (app->interactive)
+        buf_add_text(advice, "Close the session when it is not in use. ");
+    if (app->fewest_cores == NO_VALUE || sizing_saves(app)) {
+        advise_smaller_cluster(inquiry, advice);
+        advise_scaling(inquiry, advice, ", or ");
     } else {
-        advise_fewer_executors(inquiry, advice);
+        buf_add_text(advice, "A smaller cluster would slow the run, so ");
+        if (!advise_scaling(inquiry, advice, ""))
+            buf_add_text(advice, "shorten the parts of it that use few cores");
     }
     buf_add_char(advice, '.');
+    if (app->fewest_cores == NO_VALUE && !app->no_sizing_reason)
+        buf_add_text(advice, " --what-if-cores predicts the run on other sizes.");
 }
 
 static void explain_idle(const struct inquiry *inquiry, const struct suspect *suspect,
@@ -108,6 +140,10 @@ static void explain_idle(const struct inquiry *inquiry, const struct suspect *su
     if (suspect->figures[IDLE_EXPLAINED_MS] > 0)
         buf_printf(&out->evidence, " Of the idle time, %s is counted under skew or driver_gap.",
                    human_duration(suspect->figures[IDLE_EXPLAINED_MS]).text);
+    if (sizing_saves(app)) {
+        buf_add_char(&out->evidence, ' ');
+        sizing_describe_saving(app, &out->evidence);
+    }
     advise_idle(inquiry, &out->advice);
 }
 
@@ -250,7 +286,7 @@ static void search_idle_cores(struct inquiry *inquiry)
     const struct app_fact *app = &inquiry->facts->app;
     double idle_ms = amount(app->core_ms_held) - amount(app->core_ms_used), explained_ms = 0;
 
-    if (idle_ms < IDLE_FLOOR_CORE_MS || 100 * idle_ms < IDLE_PERCENT * amount(app->core_ms_held))
+    if (!has_idle_cores(app))
         return;
     VEC_EACH (other, inquiry->suspects)
         if (other->rule == &skew_rule || other->rule == &gap_rule)

@@ -2,12 +2,10 @@
 
 #include <math.h>
 
+#include "core/advice/known_settings.h"
 #include "core/advice/replay/script.h"
 #include "core/advice/replay/thresholds.h"
-#include "core/model/settings.h"
 
-#define FILES "spark.sql.files."
-#define COALESCE "spark.sql.adaptive.coalescePartitions."
 /* Bounds a replay's work by a multiple of the log's. */
 #define MAX_PIECES_OF_TASK 64
 #define ROUNDING 1e-6
@@ -87,13 +85,14 @@ static void consider_scan(const struct finder *finder, const struct plan_node *n
     static const char *const text_formats[] = {"Scan csv", "Scan json", "Scan text", NULL};
     const struct properties *set = finder->settings;
     double files = metric_total(finder, node, "number of files read");
-    double open_bytes = (double)setting_bytes(set, FILES "openCostInBytes", 1, 4 * MIB);
-    double most_bytes = (double)setting_bytes(set, FILES "maxPartitionBytes", 1, 128 * MIB);
+    double open_bytes = (double)setting_bytes(set, FILE_OPEN_COST, 1, 4 * MIB);
+    double most_bytes = (double)setting_bytes(set, SPLIT_SIZE, 1, 128 * MIB);
     double bytes = metric_total(finder, node, "size of files read") + files * open_bytes;
     bool cuts_anywhere =
         text_contains_any(node->name, text_formats) && (double)work->ntasks > files;
 
-    if (files <= 0 || bytes <= 0 || most_bytes <= 0 || properties_get(set, FILES "minPartitionNum"))
+    if (files <= 0 || bytes <= 0 || most_bytes <= 0 ||
+        properties_get(set, "spark.sql.files.minPartitionNum"))
         return;
     adopt(work,
           (struct split_rule){SPLIT_FILES, .least_share = fmin(open_bytes, most_bytes) / bytes,
@@ -107,15 +106,13 @@ static void consider_coalesced(const struct finder *finder, struct stage_work *w
     const int64_t *sum = work->attempt->totals.sum;
     bool has_floor = spark_release(finder->script->app->spark_version) >= SPARK_RELEASE(3, 2, 0);
     double bytes = (double)sum[TASK_SHUFFLE_READ_BYTES];
-    double least_bytes =
-        (double)setting_bytes(set, COALESCE "minPartitionSize", 1, has_floor ? MIB : 0);
-    double most_bytes =
-        (double)setting_bytes(set, "spark.sql.adaptive.advisoryPartitionSizeInBytes", 1, 64 * MIB);
-    int64_t partitions = setting_int(set, COALESCE "initialPartitionNum",
-                                     setting_int(set, "spark.sql.shuffle.partitions", 200));
+    double least_bytes = (double)setting_bytes(set, MIN_PARTITION_SIZE, 1, has_floor ? MIB : 0);
+    double most_bytes = (double)setting_bytes(set, ADVISORY_SIZE, 1, 64 * MIB);
+    int64_t partitions =
+        setting_int(set, INITIAL_PARTITIONS, setting_int(set, SHUFFLE_PARTITIONS, 200));
 
-    if (bytes <= 0 || partitions <= 0 || !setting_bool(set, COALESCE "parallelismFirst", true) ||
-        properties_get(set, COALESCE "minPartitionNum"))
+    if (bytes <= 0 || partitions <= 0 || !setting_bool(set, PARALLELISM_FIRST, true) ||
+        properties_get(set, MIN_PARTITIONS))
         return;
     adopt(work,
           (struct split_rule){SPLIT_COALESCED, .least_share = least_bytes / bytes,
@@ -214,12 +211,13 @@ void splits_find(struct script *script)
     const struct app *app = script->app;
     struct finder finder = {.script = script, .settings = &app->spark_properties};
 
-    if (properties_get(finder.settings, "spark.default.parallelism"))
+    if (properties_get(finder.settings, DEFAULT_PARALLELISM))
         return;
     VEC_EACH (step, script->steps) {
         struct stage_work *work = step->work;
 
-        if (!work || !work->ntasks || work->attempt->number || work->attempt->failure_reason)
+        if (!work || !work->ntasks || work->attempt->number || work->attempt->failure_reason ||
+            work->attempt->is_barrier)
             continue;
         work->split.recorded_cores = cores_at(&script->capacity, attempt_begin_ms(work->attempt));
         if (work->split.recorded_cores <= 0)

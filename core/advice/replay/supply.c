@@ -1,6 +1,6 @@
 #include "core/advice/replay/supply.h"
 
-#include "core/model/settings.h"
+#include "core/advice/known_settings.h"
 
 static void look_ahead(struct supply *supply)
 {
@@ -25,8 +25,8 @@ struct supply supply_of(const struct script *script, int64_t most_cores)
     struct supply supply = {
         .script = script,
         .most_cores = most_cores,
-        .is_filling = !setting_bool(set, "spark.dynamicAllocation.enabled", false) &&
-                      !text_equal(scaling, "autoscaling"),
+        .is_filling =
+            !setting_bool(set, DYNAMIC_ALLOCATION, false) && !text_equal(scaling, "autoscaling"),
     };
 
     look_ahead(&supply);

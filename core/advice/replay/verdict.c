@@ -5,6 +5,28 @@
 #include "core/advice/replay/thresholds.h"
 #include "core/base/human.h"
 
+int64_t sizing_executor_cores(const struct app *app)
+{
+    int64_t cores = 1;
+
+    VEC_EACH (executor, app->executors)
+        cores = MAX(cores, (*executor)->cores);
+    return cores;
+}
+
+struct size_setting sizing_setting(const struct app *app, const struct app_fact *fact,
+                                   const struct site *site)
+{
+    int64_t executors = (MAX(fact->fewest_cores, 1) - 1) / sizing_executor_cores(app) + 1;
+
+    if (setting_applies(site, MAX_EXECUTORS) && setting_is_on(site, DYNAMIC_ALLOCATION))
+        return (struct size_setting){MAX_EXECUTORS, executors, executors};
+    if (setting_applies(site, EXECUTOR_INSTANCES))
+        return (struct size_setting){EXECUTOR_INSTANCES, executors, executors};
+    return (struct size_setting){setting_applies(site, MAX_TOTAL_CORES) ? MAX_TOTAL_CORES : NULL,
+                                 fact->fewest_cores, executors};
+}
+
 void sizing_describe_saving(const struct app_fact *app, struct buf *out)
 {
     buf_printf(out,

@@ -1,13 +1,26 @@
-/* The replay's answers in words, from an application's facts alone. */
+/* The replay's answers, which are among an application's facts, as words and as a setting. */
 #ifndef CORE_ADVICE_REPLAY_VERDICT_H
 #define CORE_ADVICE_REPLAY_VERDICT_H
 
+#include "core/advice/known_settings.h"
 #include "core/facts/facts.h"
 
 static inline bool sizing_saves(const struct app_fact *app)
 {
     return app->fewest_cores != NO_VALUE && app->fewest_cores < app->peak_cores;
 }
+
+struct size_setting {
+    const char *name; /* NULL where no setting decides, as in local mode and on Databricks */
+    int64_t value;
+    int64_t executors;
+};
+
+/* The setting that sizes the cluster. Its value is for a run that sizing_saves(). */
+struct size_setting sizing_setting(const struct app *app, const struct app_fact *fact,
+                                   const struct site *site);
+/* The cores of the application's largest executor; at least 1. */
+int64_t sizing_executor_cores(const struct app *app);
 
 /* Each appends whole sentences. The first is for a run that sizing_saves(). */
 void sizing_describe_saving(const struct app_fact *app, struct buf *out);

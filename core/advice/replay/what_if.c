@@ -23,7 +23,8 @@ struct study {
     struct script script;
     const struct prices *prices;
     struct core_share share;
-    int64_t unit_cores;
+    int64_t unit_cores;       /* the step of the answers: an executor or, locally, a task */
+    double barrier_cores;     /* below these, Spark refuses one of the stages */
     double slot_cores;        /* the cores that a task takes up */
     VEC(struct trial) trials; /* no size is played twice */
 };
@@ -91,18 +92,20 @@ static const char *reason_against_advice(const struct app_fact *app, struct repl
 static void study_init(struct study *study, const struct profile *profile)
 {
     const struct app *app = profile->app;
-    int64_t executor_cores = 1;
+    int64_t executor_cores = sizing_executor_cores(app);
     bool is_local = true;
 
     *study = (struct study){.prices = &profile->options->prices, .slot_cores = 1};
     script_build(&study->script, app);
-    VEC_EACH (executor, app->executors) {
-        executor_cores = MAX(executor_cores, (*executor)->cores);
+    VEC_EACH (executor, app->executors)
         is_local &= !(*executor)->cores || text_equal((*executor)->id, DRIVER_EXECUTOR_ID);
-    }
     VEC_EACH (step, study->script.capacity)
         if (step->cores == study->script.peak_cores && step->slots > 0)
             study->slot_cores = (double)step->cores / (double)step->slots;
+    VEC_EACH (step, study->script.steps)
+        if (step->work && step->work->attempt->is_barrier)
+            study->barrier_cores =
+                fmax(study->barrier_cores, (double)step->work->ntasks * study->slot_cores);
     study->share = core_share_of(&app->spark_properties, executor_cores);
     study->unit_cores = MIN(is_local ? number_round(ceil(study->slot_cores)) : executor_cores,
                             study->script.peak_cores);
@@ -110,6 +113,8 @@ static void study_init(struct study *study, const struct profile *profile)
 
 static struct replay try_cores(struct study *study, int64_t cores)
 {
+    if ((double)cores < study->barrier_cores && cores < study->script.peak_cores)
+        return (struct replay){0};
     VEC_EACH (trial, study->trials)
         if (trial->cores == cores)
             return trial->replay;
@@ -223,7 +228,6 @@ static void study_run(struct what_if *what_if, struct study *study,
     struct replay unlimited = replay_on(&study->script, UNLIMITED_CORES, played);
 
     if (own.ended && unlimited.ended) {
-        what_if->unit_cores = study->unit_cores;
         what_if->own_ms = number_round(own.duration_ms);
         app->no_sizing_reason = reason_against_advice(app, own);
         if (!app->no_sizing_reason)

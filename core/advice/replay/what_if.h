@@ -20,8 +20,7 @@ TABLE_ROW(what_if_size, WHAT_IF_COLUMNS);
 struct what_if {
     VEC(struct what_if_size) sizes; /* ascending */
     path_list critical_path;
-    int64_t unit_cores; /* what the answers are multiples of: an executor or, locally, a task */
-    int64_t own_ms;     /* the replay at the run's own size; 0 if there was none */
+    int64_t own_ms; /* the replay at the run's own size; 0 if there was none */
 };
 
 /* These write profile->what_if. */

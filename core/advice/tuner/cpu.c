@@ -126,6 +126,7 @@ static const struct answer {
     {"oom", .once = answer_oom},
     {"small_tasks", .for_stage = tune_for_small_tasks},
     {"small_files", .for_stage = tune_for_small_tasks},
+    {"idle_cores", .once = tune_executor_count},
     {"oversized_memory", .once = answer_oversized_memory},
 };
 

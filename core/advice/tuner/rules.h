@@ -21,6 +21,9 @@ void tune_memory(struct sheet *sheet, const struct executor_shape *shape);
 void tune_concurrency(struct sheet *sheet, const struct app *app,
                       const struct executor_shape *shape);
 
+/* executor_count.c: fewer executors, where cores were idle and a replay finds that fewer do. */
+void tune_executor_count(struct sheet *sheet, const struct profile *profile);
+
 /* For a GPU application. */
 
 /* partitions.c: input splits, shuffle partitions and adaptive execution. */

@@ -45,6 +45,7 @@ static void tune_gpu(struct sheet *sheet, const struct profile *profile)
     struct workload work = workload_of(profile);
 
     tune_cluster(sheet, profile->app);
+    tune_executor_count(sheet, profile);
     tune_plugin(sheet, profile, &work);
     tune_partitions(sheet, profile->app, &work);
 }
