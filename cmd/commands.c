@@ -1,8 +1,11 @@
 #include "cmd/commands.h"
 
+#include <sys/prctl.h>
+
 #include "cmd/completion.h"
 #include "cmd/help.h"
 #include "cmd/options.h"
+#include "core/wire/allowance.h"
 #include "scheduler/terminal.h"
 #include "worker/worker.h"
 
@@ -18,6 +21,8 @@ static int worker_command(struct settings *settings)
 {
     struct err err;
 
+    prctl(PR_SET_NAME, "sparkprof"); /* not "exe", as which it was started */
+    allowance_follow();
     return worker_serve(&settings->profile, &err) < 0 ? command_fail(EXIT_USAGE, &err) : EXIT_DONE;
 }
 

@@ -1,7 +1,5 @@
 #include "cmd/settings.h"
 
-#include <sched.h>
-
 #include "cmd/commands.h"
 #include "cmd/nearest.h"
 #include "cmd/options.h"
@@ -149,11 +147,18 @@ static int check(const struct parser *parser, struct err *err)
     return 0;
 }
 
-static size_t usable_cores(void)
+/* What the user has said goes before what the machine suggests. */
+static void size_pool(const struct parser *parser)
 {
-    cpu_set_t cores;
+    struct pool_options *pool = &parser->settings->sweep.pool;
 
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    pool->machine = machine_probe("");
+    if (pool->max_workers)
+        pool->machine.cores = pool->max_workers;
+    else
+        pool->max_workers = machine_workers(&pool->machine);
+    if (parser->values[option_named(STR("worker-memory")) - options])
+        pool->machine.memory_bytes = 0;
 }
 
 static void list_folder_options(const struct parser *parser)
@@ -172,7 +177,6 @@ int settings_parse(struct settings *settings, int argc, char **argv, struct err 
     struct parser parser = {settings, argv + (argc > 0), xcalloc(options_len, sizeof(char *))};
 
     *settings = (struct settings){.command = commands,
-                                  .sweep.pool.max_workers = usable_cores(),
                                   .sweep.filters.started_since_ms = NO_VALUE,
                                   .diff.regression_percent = -1};
     for (size_t i = 0; i < options_len; i++)
@@ -183,6 +187,7 @@ int settings_parse(struct settings *settings, int argc, char **argv, struct err 
 
     if (rc == 0 && !settings->help && !settings->version)
         rc = check(&parser, err);
+    size_pool(&parser);
     list_folder_options(&parser);
     settings->diff.style = settings->profile.style;
     settings->sweep.raw_csv = settings->profile.style.raw_csv;

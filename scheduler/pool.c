@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/base/human.h"
 #include "core/base/number.h"
+#include "core/wire/allowance.h"
 #include "scheduler/interrupt.h"
 #include "scheduler/process.h"
 #include "scheduler/progress.h"
@@ -29,6 +30,7 @@ struct pool {
     uv_timer_t ticker;
     struct slot *slots;
     size_t nslots, nretired, next_job;
+    struct allowance allowance;
     struct removals removals;
     struct progress progress;
     int64_t started_at_ms;
@@ -56,6 +58,17 @@ static char *staging_folder(const struct pool *pool, const struct pool_job *job)
     return xasprintf("%s/%td", pool->work->staging_directory, job - pool->work->jobs);
 }
 
+/* The cores that no worker needs go to those that are still busy. */
+static void share_cores(struct pool *pool)
+{
+    size_t busy = pool->nslots - pool->nretired;
+
+    for (size_t i = 0; i < pool->nslots && !has_work(pool); i++)
+        busy -= !pool->slots[i].job && !pool->slots[i].is_retired;
+    if (busy)
+        *pool->allowance.threads = (pool->options->machine.cores - 1) / busy + 1;
+}
+
 static void hand_out(struct slot *slot)
 {
     struct pool *pool = slot->pool;
@@ -65,10 +78,12 @@ static void hand_out(struct slot *slot)
     slot->bytes_read = 0;
     if (!has_work(pool) || !slot->process.is_alive) {
         process_dismiss(&slot->process);
+        share_cores(pool);
         return;
     }
     slot->job = &pool->work->jobs[pool->next_job++];
     slot->started_at_ms = clock_now_ms();
+    share_cores(pool);
 
     char *staged = staging_folder(pool, slot->job);
 
@@ -106,12 +121,16 @@ static void condemn(struct slot *slot)
  * on when the ticks fall. */
 static void enforce_memory_limit(struct slot *slot)
 {
-    int64_t limit = slot->pool->options->worker_memory_bytes;
+    const struct pool_options *options = slot->pool->options;
+    int64_t share = machine_memory_share(&options->machine, slot->pool->nslots);
+    bool is_shared = share && share < options->worker_memory_bytes;
+    int64_t limit = is_shared ? share : options->worker_memory_bytes;
 
     if (!limit || process_peak_bytes(&slot->process) <= limit)
         return;
-    err_describe(&slot->verdict, "the worker passed its memory limit of %s (--worker-memory)",
-                 human_bytes(limit).text);
+    err_describe(
+        &slot->verdict, "the worker passed its memory limit of %s (%s)", human_bytes(limit).text,
+        is_shared ? "its share of the control group's; try fewer --jobs" : "--worker-memory");
     condemn(slot);
 }
 
@@ -150,7 +169,8 @@ static void start_worker(struct slot *slot)
     struct err err;
 
     slot->is_condemned = false;
-    if (process_start(&slot->process, &pool->loop, pool->options->worker_argv, &err) == 0) {
+    if (process_start(&slot->process, &pool->loop, pool->options->worker_argv, pool->allowance.fd,
+                      &err) == 0) {
         hand_out(slot);
         return;
     }
@@ -188,6 +208,7 @@ static void on_gone(struct process *process)
     }
     if (has_work(pool) && !slot->is_retired)
         start_worker(slot);
+    share_cores(pool);
 }
 
 static void check_for_timeout(struct pool *pool, int64_t now_ms)
@@ -267,9 +288,14 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
         .started_at_ms = clock_now_ms(),
         .err = err,
     };
+
+    if (allowance_init(&pool.allowance, err) < 0)
+        return POOL_FAILED;
+
     int rc = open_loop(&pool.loop);
 
     if (rc < 0) {
+        allowance_release(&pool.allowance);
         err_describe(err, "cannot start the workers: %s", uv_strerror(rc));
         return POOL_FAILED;
     }
@@ -293,6 +319,7 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
     uv_run(&pool.loop, UV_RUN_DEFAULT);
     uv_loop_close(&pool.loop);
     progress_finish(&pool.progress);
+    allowance_release(&pool.allowance);
     free(pool.slots);
     return pool.end;
 }

@@ -4,10 +4,13 @@
 #define SCHEDULER_POOL_H
 
 #include "core/wire/wire.h"
+#include "scheduler/machine.h"
 
 struct pool_options {
     char **worker_argv; /* argv[0] is only a label: the program that runs is this one */
     size_t max_workers;
+    /* Its cores are shared among the busy workers, and so is its memory if that is limited. */
+    struct machine machine;
     int64_t timeout_ms;          /* for everything; 0 is no limit, here and below */
     int64_t log_timeout_ms;      /* for one log */
     int64_t worker_memory_bytes; /* resident */

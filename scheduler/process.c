@@ -1,12 +1,14 @@
 #include "scheduler/process.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/number.h"
+#include "core/wire/allowance.h"
 
+/* It leads to this very program, also after an upgrade has put another at its path. */
+#define OWN_PROGRAM "/proc/self/exe"
 #define READ_SIZE 4096
 #define PEAK_LABEL "\nVmHWM:"
 
@@ -59,18 +61,8 @@ static void on_read(uv_stream_t *channel, ssize_t got, const uv_buf_t *room)
         process->on_message(process, &message);
 }
 
-/* Asked once: after an upgrade of the program, the kernel's answer is no longer a path. */
-static const char *program_path(void)
-{
-    static char path[PATH_MAX];
-    size_t size = sizeof path;
-
-    if (!*path)
-        uv_exepath(path, &size);
-    return path;
-}
-
-int process_start(struct process *process, uv_loop_t *loop, char **argv, struct err *err)
+int process_start(struct process *process, uv_loop_t *loop, char **argv, int allowance_fd,
+                  struct err *err)
 {
     uv_stdio_container_t stdio[] = {
         [STDIN_FILENO] = {UV_INHERIT_FD, {.fd = STDIN_FILENO}},
@@ -79,8 +71,9 @@ int process_start(struct process *process, uv_loop_t *loop, char **argv, struct 
         /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): they are bit flags */
         [WIRE_FD] = {UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
                      {.stream = (uv_stream_t *)&process->channel}},
+        [ALLOWANCE_FD] = {UV_INHERIT_FD, {.fd = allowance_fd}},
     };
-    uv_process_options_t options = {.file = program_path(),
+    uv_process_options_t options = {.file = OWN_PROGRAM,
                                     .args = argv,
                                     .stdio = stdio,
                                     .stdio_count = ARRAY_LEN(stdio),

@@ -24,7 +24,8 @@ struct process {
 };
 
 /* Set the first three fields. It runs the program that this process runs. */
-int process_start(struct process *process, uv_loop_t *loop, char **argv, struct err *err);
+int process_start(struct process *process, uv_loop_t *loop, char **argv, int allowance_fd,
+                  struct err *err);
 /* Takes over `bytes`. If they cannot be sent, the process is about to be gone. */
 void process_send(struct process *process, struct buf *bytes);
 /* Closes the channel, which is how a worker is told to leave. */

@@ -2,19 +2,18 @@
 
 #include <inttypes.h>
 
-#include "core/events/decoder.h"
+#include "core/events/digest.h"
 #include "core/input/lines.h"
 #include "core/model/finish.h"
 
 /* A file that has gone on for this long without an event is something else. */
 #define MAX_LINES_BEFORE_EVENT 1000
-#define PROGRESS_BYTES ((size_t)32 * MIB)
 
 struct line_counts {
     int64_t lines, events, malformed, first_malformed_line;
     bool last_is_malformed, is_json_document;
     const char *first_app_id;
-    size_t bytes_since_progress;
+    int64_t reported_bytes;
 };
 
 void reading_remark(struct reading *reading, const char *format, ...)
@@ -41,20 +40,13 @@ static void count_line(struct line_counts *counts, enum line_kind kind)
 }
 
 static void report_progress(const struct log_job *job, const struct line_reader *lines,
-                            struct line_counts *counts, size_t len)
+                            struct line_counts *counts)
 {
-    counts->bytes_since_progress += len;
-    if (counts->bytes_since_progress >= PROGRESS_BYTES && job->on_progress) {
-        counts->bytes_since_progress = 0;
-        job->on_progress(job->progress_context, line_reader_consumed(lines));
-    }
-}
+    int64_t consumed = line_reader_consumed(lines);
 
-/* As `jq .` and `jq -s` leave a log. */
-static bool opens_json_document(struct str line)
-{
-    line = str_trim(line);
-    return str_is(line, "{") || str_is(line, "[") || (line.len > 1 && !memcmp(line.at, "[{", 2));
+    if (consumed != counts->reported_bytes && job->on_progress)
+        job->on_progress(job->progress_context, consumed);
+    counts->reported_bytes = consumed;
 }
 
 static const char *why_no_events(const struct line_counts *counts)
@@ -68,11 +60,11 @@ static enum log_outcome take_lines(const struct log_job *job, struct line_reader
                                    struct decoder *decoder, struct line_counts *counts,
                                    struct err *err)
 {
-    struct str line;
+    void *digest;
     int rc;
 
-    while ((rc = line_reader_next(lines, &line, err)) > 0) {
-        enum line_kind kind = decoder_take_line(decoder, line);
+    while ((rc = line_reader_next_digest(lines, &digest, err)) > 0) {
+        enum line_kind kind = decoder_take(decoder, digest);
 
         count_line(counts, kind);
         if (kind == LINE_TOO_DEEP) {
@@ -82,7 +74,7 @@ static enum log_outcome take_lines(const struct log_job *job, struct line_reader
             return LOG_UNREADABLE;
         }
         if (counts->lines == 1)
-            counts->is_json_document = opens_json_document(line);
+            counts->is_json_document = kind == LINE_DOCUMENT;
         if (!counts->first_app_id)
             counts->first_app_id = decoder->app->id;
         if (decoder->app->started && decoder->app->start_ms < job->started_since_ms) {
@@ -91,7 +83,7 @@ static enum log_outcome take_lines(const struct log_job *job, struct line_reader
         }
         if (!counts->events && counts->malformed >= MAX_LINES_BEFORE_EVENT)
             break;
-        report_progress(job, lines, counts, line.len);
+        report_progress(job, lines, counts);
     }
     if (rc < 0)
         return !counts->events && line_reader_is_foreign(lines) ? LOG_NOT_AN_EVENT_LOG
@@ -154,7 +146,9 @@ enum log_outcome read_log(const struct log_job *job, struct app *app, struct rea
         return LOG_UNREADABLE;
     decoder_init(&decoder, app, scanner);
 
-    struct line_reader *lines = line_reader_new(job->log, true);
+    const struct digester digester = event_digester(scanner);
+    struct line_reader *lines =
+        line_reader_new(job->log, &(struct line_options){.digester = &digester});
     enum log_outcome outcome = take_lines(job, lines, &decoder, &counts, err);
 
     if (outcome == LOG_PROFILED)

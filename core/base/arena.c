@@ -7,13 +7,19 @@
 
 struct arena_block {
     struct arena_block *next;
+    size_t size;
     char bytes[];
 };
 
 static char *add_block(struct arena *arena, size_t size)
 {
-    struct arena_block *block = xmalloc(sizeof *block + size);
+    struct arena_block *block = arena->spare_blocks;
 
+    if (block && size == BLOCK_SIZE)
+        arena->spare_blocks = block->next;
+    else
+        block = xmalloc(sizeof *block + size);
+    block->size = size;
     block->next = arena->blocks;
     arena->blocks = block;
     return block->bytes;
@@ -24,6 +30,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (size > SIZE_MAX / 2)
         alloc_fail();
     size = (MAX(size, 1) + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+    arena->used_bytes += size;
     if (UNLIKELY(size > arena->room)) {
         /* A large request gets its own block, so that the current one is not abandoned. */
         if (size > BLOCK_SIZE / 8)
@@ -78,12 +85,27 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return copy;
 }
 
+void arena_reset(struct arena *arena)
+{
+    struct arena_block *spare = arena->spare_blocks;
+
+    for (struct arena_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        if (block->size == BLOCK_SIZE) {
+            block->next = spare;
+            spare = block;
+        } else {
+            free(block);
+        }
+    }
+    *arena = (struct arena){.spare_blocks = spare};
+}
+
 void arena_release(struct arena *arena)
 {
-    while (arena->blocks) {
-        struct arena_block *block = arena->blocks;
-
-        arena->blocks = block->next;
+    arena_reset(arena);
+    for (struct arena_block *block = arena->spare_blocks, *next; block; block = next) {
+        next = block->next;
         free(block);
     }
     *arena = (struct arena){0};

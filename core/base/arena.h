@@ -6,9 +6,10 @@
 #include "core/base/str.h"
 
 struct arena {
-    struct arena_block *blocks;
+    struct arena_block *blocks, *spare_blocks;
     char *next;
     size_t room;
+    size_t used_bytes;
 };
 
 /* Aligned to 8 bytes, and not cleared. */
@@ -19,6 +20,8 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t size)
 /* A terminated copy; NULL for a slice that has no text. */
 char *arena_text(struct arena *arena, struct str slice);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Drops the contents, and keeps the memory for the next. */
+void arena_reset(struct arena *arena);
 void arena_release(struct arena *arena);
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))

@@ -1,12 +1,13 @@
 #include "core/base/number.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 #define MAX_PLACES 18
 
 __extension__ typedef __int128 wide_int;
 
-static bool overflowed;
+static atomic_bool overflowed;
 
 int64_t number_saturate(bool positive)
 {
@@ -16,10 +17,7 @@ int64_t number_saturate(bool positive)
 
 bool number_take_overflow(void)
 {
-    bool seen = overflowed;
-
-    overflowed = false;
-    return seen;
+    return atomic_exchange(&overflowed, false);
 }
 
 int64_t number_round(double value)

@@ -6,17 +6,32 @@
 #define CORE_EVENT "SparkListener"
 #define SQL_EVENT "org.apache.spark.sql.execution.ui.SparkListener"
 #define STREAM_EVENT "org.apache.spark.sql.streaming.StreamingQueryListener$Query"
-#define EVENT(name, decode) {{name, sizeof(name) - 1}, decode}
+#define NAMED(literal) .name = {literal, sizeof(literal) - 1}
+#define EVENT(literal, function) {NAMED(literal), .decode = (function)}
 
-/* The most frequent come first. Task starts are listed only to be passed over sooner. */
-static const struct {
+/* It has `decode`, or else `read` and `fold`, or else is passed over. */
+struct event_type {
     struct str name;
     event_decoder *decode;
-} events[] = {
-    EVENT(CORE_EVENT "TaskEnd", decode_task_end),
-    EVENT(CORE_EVENT "TaskStart", NULL),
-    EVENT(CORE_EVENT "StageSubmitted", decode_stage_submitted),
-    EVENT(CORE_EVENT "StageCompleted", decode_stage_completed),
+    event_read *read;
+    event_fold *fold;
+};
+
+struct digest {
+    enum line_kind kind;
+    const struct event_type *type; /* NULL if nothing is left to do */
+    union {
+        struct str line; /* for `decode` */
+        void *read;      /* for `fold` */
+    };
+};
+
+/* The most frequent come first. Task starts are listed only to be passed over sooner. */
+static const struct event_type events[] = {
+    {NAMED(CORE_EVENT "TaskEnd"), .read = read_task_end, .fold = fold_task_end},
+    {NAMED(CORE_EVENT "TaskStart")},
+    {NAMED(CORE_EVENT "StageSubmitted"), .read = read_stage, .fold = fold_stage_submitted},
+    {NAMED(CORE_EVENT "StageCompleted"), .read = read_stage, .fold = fold_stage_completed},
     EVENT(CORE_EVENT "JobStart", decode_job_start),
     EVENT(CORE_EVENT "JobEnd", decode_job_end),
     EVENT(SQL_EVENT "SQLExecutionStart", decode_query_start),
@@ -49,7 +64,6 @@ void decoder_release(struct decoder *decoder)
 {
     buf_release(&decoder->text);
     buf_release(&decoder->other_text);
-    VEC_RELEASE(decoder->accumulables);
     for (size_t i = 0; i < ARRAY_LEN(decoder->pairs); i++)
         VEC_RELEASE(decoder->pairs[i]);
     VEC_RELEASE(decoder->numbers);
@@ -64,12 +78,12 @@ void decoder_release(struct decoder *decoder)
 JSON_OBJECT(find_name, struct str, NAME_FIELD)
 
 /* Spark writes the name first. In an edited log it can be anywhere. */
-static struct str event_name(struct decoder *decoder, struct cursor c)
+static struct str event_name(struct event_reader *reader, struct cursor c)
 {
     struct str name = {0};
     bool found = cursor_take(&c, "{\"Event\":") ? cursor_string(&c, &name) : find_name(&c, &name);
 
-    return found ? decoded(decoder, name) : (struct str){0};
+    return found ? json_unescape(name, &reader->name) : (struct str){0};
 }
 
 /* An event that is passed over is not parsed, but a cut one shows at its end. */
@@ -93,30 +107,79 @@ static bool is_server_event(struct str name)
     return false;
 }
 
-enum line_kind decoder_take_line(struct decoder *decoder, struct str line)
+static bool fold_server_event(struct decoder *decoder, void *read)
 {
-    struct cursor c = cursor_over(line, decoder->scanner);
-    struct str name = event_name(decoder, c);
+    (void)read;
+    decoder->app->serves_clients = true;
+    return true;
+}
 
-    if (!name.at)
-        return cursor_at_end(&c) ? LINE_BLANK : LINE_MALFORMED;
-    for (size_t i = 0; i < ARRAY_LEN(events); i++) {
-        if (!str_equal(name, events[i].name))
-            continue;
-        if (!events[i].decode)
-            return pass_over(line);
-        decoder->plan_too_deep = false;
-        if (events[i].decode(decoder, &c))
-            return LINE_EVENT;
-        return decoder->plan_too_deep ? LINE_TOO_DEEP : LINE_MALFORMED;
-    }
+/* As `jq .` and `jq -s` leave a log. */
+static enum line_kind kind_of_nameless(struct str line)
+{
+    line = str_trim(line);
+    if (str_is(line, "{") || str_is(line, "[") || (line.len > 1 && !memcmp(line.at, "[{", 2)))
+        return LINE_DOCUMENT;
+    return LINE_MALFORMED;
+}
 
-    decoder->app->serves_clients |= is_server_event(name);
-
+static struct digest digest_unlisted(struct str name, struct str line)
+{
+    static const struct event_type server_event = {.fold = fold_server_event};
     /* Other programs write JSON with an "Event" too. Spark's are named for a listener or a class.
      */
     bool is_sparks =
         memmem(name.at, name.len, "Listener", strlen("Listener")) || memchr(name.at, '.', name.len);
+    enum line_kind kind = is_sparks ? pass_over(line) : LINE_MALFORMED;
 
-    return is_sparks ? pass_over(line) : LINE_MALFORMED;
+    return (struct digest){
+        .kind = kind, .type = kind == LINE_EVENT && is_server_event(name) ? &server_event : NULL};
+}
+
+static struct digest digest_of(struct event_reader *reader, struct str line)
+{
+    struct cursor c = cursor_over(line, reader->scanner);
+    struct str name = event_name(reader, c);
+
+    if (!name.at)
+        return (struct digest){.kind = cursor_at_end(&c) ? LINE_BLANK : kind_of_nameless(line)};
+    for (const struct event_type *type = events; type < events + ARRAY_LEN(events); type++) {
+        if (!str_equal(name, type->name))
+            continue;
+        if (type->decode)
+            return (struct digest){LINE_EVENT, type, .line = kept_json(reader, line)};
+        if (!type->read)
+            return (struct digest){.kind = pass_over(line)};
+
+        void *read = type->read(reader, &c);
+
+        return read ? (struct digest){LINE_EVENT, type, .read = read}
+                    : (struct digest){.kind = LINE_MALFORMED};
+    }
+    return digest_unlisted(name, line);
+}
+
+void *event_digest(struct event_reader *reader, struct str line)
+{
+    struct digest *digest = arena_alloc(reader->room, sizeof *digest);
+
+    *digest = digest_of(reader, line);
+    return digest;
+}
+
+enum line_kind decoder_take(struct decoder *decoder, void *next)
+{
+    const struct digest *digest = next;
+
+    if (!digest->type)
+        return digest->kind;
+    if (digest->type->fold)
+        return digest->type->fold(decoder, digest->read) ? LINE_EVENT : LINE_MALFORMED;
+
+    struct cursor c = cursor_over(digest->line, decoder->scanner);
+
+    decoder->plan_too_deep = false;
+    if (digest->type->decode(decoder, &c))
+        return LINE_EVENT;
+    return decoder->plan_too_deep ? LINE_TOO_DEEP : LINE_MALFORMED;
 }

@@ -5,17 +5,30 @@
 #include "core/json/cursor.h"
 #include "core/model/app.h"
 
+struct event_reader;
+
 enum line_kind {
     LINE_BLANK,
     LINE_EVENT,     /* one of Spark's, whether or not the model has a use for it */
     LINE_MALFORMED, /* not JSON, not an event, or an event without a field that it needs */
+    LINE_DOCUMENT,  /* malformed: the start of a JSON array, or of an indented object */
     LINE_TOO_DEEP,  /* its plan is beyond PLAN_MAX_DEPTH */
+};
+
+/* What the entries of one accumulator have in common, shared by the digests of one batch. */
+struct accumulable_label {
+    int64_t id;
+    struct str name; /* raw */
+    /* The text before and after a task's two figures, which the next task is likely to repeat. */
+    struct str opening, closing;
+    /* The decoder's note of where the last value went. */
+    const struct stage *stage;
+    struct stage_accumulator *in_stage;
 };
 
 /* An entry of "Accumulables". */
 struct accumulable {
-    int64_t id;
-    struct str name;      /* raw */
+    struct accumulable_label *label;
     struct decimal value; /* absent if it is no number */
 };
 
@@ -23,7 +36,6 @@ struct raw_pair {
     struct str name, value;
 };
 
-typedef VEC(struct accumulable) accumulable_list;
 typedef VEC(struct raw_pair) raw_pair_list;
 
 struct decoder {
@@ -32,7 +44,6 @@ struct decoder {
 
     /* Room for one event at a time, kept from line to line. */
     struct buf text, other_text;
-    accumulable_list accumulables;
     raw_pair_list pairs[3];
     value_list numbers;
     struct parsed_plan plan;
@@ -46,8 +57,10 @@ struct decoder {
 };
 
 void decoder_init(struct decoder *decoder, struct app *app, const struct scanner *scanner);
-/* `line` is borrowed, and padded as the cursor needs it. */
-enum line_kind decoder_take_line(struct decoder *decoder, struct str line);
+/* `line` is padded as the cursor needs it. See digest.h. */
+void *event_digest(struct event_reader *reader, struct str line);
+/* Takes the digest of the log's next line. */
+enum line_kind decoder_take(struct decoder *decoder, void *digest);
 void decoder_release(struct decoder *decoder);
 
 #endif

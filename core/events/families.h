@@ -1,23 +1,30 @@
 /* The decoders of the event families, and what they share.
  *
  * Each is given a cursor at the start of a line. It reads the whole line into a struct of its own,
- * and touches the model only if that worked; otherwise it returns false. */
+ * and touches the model only if that worked; otherwise it returns false.
+ *
+ * The events that make up the bulk of a log have those two steps as two functions. `read` runs on
+ * any thread, and gives its struct in the reader's room, or NULL. The line is gone by the time that
+ * `fold` gets the struct, so each text in it must have gone through kept(). */
 #ifndef CORE_EVENTS_FAMILIES_H
 #define CORE_EVENTS_FAMILIES_H
 
-#include "core/events/decoder.h"
+#include "core/events/digest.h"
 #include "core/json/schema.h"
 
 typedef bool event_decoder(struct decoder *decoder, struct cursor *c);
+typedef void *event_read(struct event_reader *reader, struct cursor *c);
+typedef bool event_fold(struct decoder *decoder, void *read);
 
 event_decoder decode_log_start, decode_application_start, decode_application_end,
     decode_environment, decode_rapids_build_info;
 event_decoder decode_executor_added, decode_executor_removed, decode_block_manager_added,
     decode_block_manager_removed, decode_resource_profile, decode_stage_executor_metrics;
-event_decoder decode_job_start, decode_job_end, decode_stage_submitted, decode_stage_completed;
-event_decoder decode_task_end;
+event_decoder decode_job_start, decode_job_end;
 event_decoder decode_stream_start, decode_stream_progress, decode_stream_end;
 event_decoder decode_query_start, decode_query_end, decode_plan_update, decode_driver_updates;
+event_read read_task_end, read_stage;
+event_fold fold_task_end, fold_stage_submitted, fold_stage_completed;
 
 /* A raw string, unescaped until the decoder's next such call. */
 static inline struct str decoded(struct decoder *decoder, struct str raw)

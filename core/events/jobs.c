@@ -1,5 +1,4 @@
-/* Events about jobs and stages. */
-#include "core/events/accumulables.h"
+/* Events about jobs. */
 #include "core/events/families.h"
 #include "core/events/settings.h"
 
@@ -133,89 +132,4 @@ bool decode_job_end(struct decoder *decoder, struct cursor *c)
     job->result = decoded_text(decoder, event.result);
     job->failure_reason = decoded_text(decoder, event.failure_reason);
     return true;
-}
-
-struct stage_event {
-    int64_t id, attempt, planned_tasks, submitted_ms, completed_ms, resource_profile_id;
-    struct str name, failure_reason, rdds;
-    struct decoder *decoder;
-};
-
-/* clang-format off */
-#define STAGE_INFO_FIELDS(X) \
-    X("Stage ID", cursor_int(c, &to->id)) \
-    X("Stage Attempt ID", cursor_int(c, &to->attempt)) \
-    X("Stage Name", cursor_string(c, &to->name)) \
-    X("Number of Tasks", cursor_int(c, &to->planned_tasks)) \
-    X("RDD Info", cursor_span(c, &to->rdds)) \
-    X("Parent IDs", read_numbers(c, &to->decoder->numbers)) \
-    X("Details", cursor_skip(c)) \
-    X("Submission Time", cursor_int(c, &to->submitted_ms)) \
-    X("Completion Time", cursor_int(c, &to->completed_ms)) \
-    X("Failure Reason", cursor_string(c, &to->failure_reason)) \
-    X("Accumulables", read_stage_accumulables(c, &to->decoder->accumulables)) \
-    X("Resource Profile Id", cursor_int(c, &to->resource_profile_id))
-JSON_OBJECT(read_stage_info, struct stage_event, STAGE_INFO_FIELDS)
-
-#define STAGE_FIELDS(X) \
-    X("Event", cursor_skip_string(c)) \
-    X("Stage Info", read_stage_info(c, to)) \
-    X("Properties", cursor_skip(c))
-JSON_OBJECT(read_stage_fields, struct stage_event, STAGE_FIELDS)
-/* clang-format on */
-
-/* Quotes within a JSON string are escaped, so this can only match a key. */
-static bool has_barrier(struct str rdds)
-{
-    static const char flag[] = "\"Barrier\":true";
-
-    return rdds.at && memmem(rdds.at, rdds.len, flag, sizeof flag - 1);
-}
-
-/* Both stage events carry the same description. NULL if it is malformed. */
-static struct stage *update_stage(struct decoder *decoder, struct cursor *c)
-{
-    struct stage_event event = {.id = NO_VALUE,
-                                .planned_tasks = NO_VALUE,
-                                .submitted_ms = NO_VALUE,
-                                .completed_ms = NO_VALUE,
-                                .decoder = decoder};
-
-    decoder->numbers.len = decoder->accumulables.len = 0;
-    if (!read_stage_fields(c, &event) || !cursor_at_end(c) ||
-        !is_stage_attempt(event.id, event.attempt))
-        return NULL;
-
-    struct stage_attempt *attempt = app_stage_attempt(decoder->app, event.id, event.attempt);
-
-    if (!attempt->announced)
-        attempt->is_barrier = has_barrier(event.rdds);
-    attempt->announced = true;
-    if (event.resource_profile_id > 0 && event.resource_profile_id <= INT32_MAX)
-        attempt->resource_profile_id = (int32_t)event.resource_profile_id;
-    attempt->name = text_or(decoded_text(decoder, event.name), attempt->name);
-    attempt->failure_reason =
-        text_or(decoded_text(decoder, event.failure_reason), attempt->failure_reason);
-    attempt->planned_tasks = value_or(event.planned_tasks, attempt->planned_tasks);
-    attempt->submitted_ms = value_or(event.submitted_ms, attempt->submitted_ms);
-    attempt->completed_ms = value_or(event.completed_ms, attempt->completed_ms);
-    if (!attempt->stage->nparents && decoder->numbers.len) {
-        attempt->stage->nparents = sort_numbers(decoder);
-        attempt->stage->parent_ids = keep_numbers(decoder);
-    }
-    return attempt->stage;
-}
-
-bool decode_stage_submitted(struct decoder *decoder, struct cursor *c)
-{
-    return update_stage(decoder, c);
-}
-
-bool decode_stage_completed(struct decoder *decoder, struct cursor *c)
-{
-    struct stage *stage = update_stage(decoder, c);
-
-    if (stage)
-        add_closing_values(decoder, stage);
-    return stage;
 }

@@ -10,7 +10,8 @@ struct task_end {
     int64_t finish_ms, heap_bytes;
     bool failed, killed;
     struct task task;
-    accumulable_list *accumulables;
+    struct accumulables accumulables;
+    struct event_reader *reader;
 };
 
 #define METRIC(name) cursor_int(c, &to->metrics[name])
@@ -78,7 +79,7 @@ JSON_OBJECT(read_metrics, struct task, METRICS_FIELDS)
     X("Finish Time", cursor_int(c, &to->finish_ms)) \
     X("Failed", cursor_bool(c, &to->failed)) \
     X("Killed", cursor_bool(c, &to->killed)) \
-    X("Accumulables", read_task_accumulables(c, to->accumulables))
+    X("Accumulables", read_task_accumulables(c, to->reader, &to->accumulables))
 JSON_OBJECT(read_info, struct task_end, INFO_FIELDS)
 
 #define TASK_END_FIELDS(X) \
@@ -90,7 +91,7 @@ JSON_OBJECT(read_info, struct task_end, INFO_FIELDS)
     X("Task Info", read_info(c, to)) \
     X("Task Executor Metrics", read_heap_bytes(c, &to->heap_bytes)) \
     X("Task Metrics", read_metrics(c, &to->task))
-JSON_OBJECT(read_task_end, struct task_end, TASK_END_FIELDS)
+JSON_OBJECT(read_task_fields, struct task_end, TASK_END_FIELDS)
 /* clang-format on */
 
 /* The flags decide, and the end reason only where neither is set. So a killed task counts as failed
@@ -108,7 +109,6 @@ static enum task_status status_of(const struct task_end *event)
 static void add_task(struct decoder *decoder, struct stage_attempt *attempt, struct task_end *event)
 {
     struct task *task = &event->task;
-    int64_t *metrics = task->metrics;
     struct executor *executor = app_executor(decoder->app, decoded(decoder, event->executor_id));
 
     if (!executor->host)
@@ -118,41 +118,54 @@ static void add_task(struct decoder *decoder, struct stage_attempt *attempt, str
     note_heap_bytes(executor, event->heap_bytes);
     task->executor = executor;
     task->status = status_of(event);
-    metrics[TASK_DURATION_MS] =
-        event->finish_ms > task->launch_ms ? elapsed(task->launch_ms, event->finish_ms) : 0;
-    metrics[TASK_SHUFFLE_READ_BYTES] =
-        checked_add(metrics[TASK_LOCAL_BYTES], metrics[TASK_REMOTE_BYTES]);
     task_record(decoder->app, attempt, task);
-    add_task_updates(decoder, attempt);
+    add_task_updates(decoder, attempt, event->accumulables);
 }
 
-bool decode_task_end(struct decoder *decoder, struct cursor *c)
+void *read_task_end(struct event_reader *reader, struct cursor *c)
 {
-    struct task_end event = {
+    struct task_end *event = arena_alloc(reader->room, sizeof *event);
+    struct task *task = &event->task;
+
+    *event = (struct task_end){
         .stage_id = NO_VALUE,
         .executor_id = STR(""),
         .task = {.id = NO_VALUE, .launch_ms = NO_VALUE},
-        .accumulables = &decoder->accumulables,
+        .reader = reader,
     };
+    if (!read_task_fields(c, event) || !cursor_at_end(c) ||
+        !is_stage_attempt(event->stage_id, event->stage_attempt) || task->id == NO_VALUE ||
+        task->launch_ms == NO_VALUE)
+        return NULL;
+    event->type = kept(reader, event->type);
+    event->executor_id = kept(reader, event->executor_id);
+    event->host = kept(reader, event->host);
+    event->reason = kept_json(reader, event->reason);
+    task->metrics[TASK_DURATION_MS] =
+        event->finish_ms > task->launch_ms ? elapsed(task->launch_ms, event->finish_ms) : 0;
+    task->metrics[TASK_SHUFFLE_READ_BYTES] =
+        checked_add(task->metrics[TASK_LOCAL_BYTES], task->metrics[TASK_REMOTE_BYTES]);
+    return event;
+}
+
+bool fold_task_end(struct decoder *decoder, void *read)
+{
+    struct task_end *event = read;
     struct task_failure failure = {0};
 
-    decoder->accumulables.len = 0;
-    if (!read_task_end(c, &event) || !cursor_at_end(c) ||
-        !is_stage_attempt(event.stage_id, event.stage_attempt) || event.task.id == NO_VALUE ||
-        event.task.launch_ms == NO_VALUE)
-        return false;
-    if (event.reason.at && !end_reason_read(decoder, event.reason, &failure))
+    if (event->reason.at && !end_reason_read(decoder, event->reason, &failure))
         return false;
     if (failure.kind && !text_equal(failure.kind, "Success"))
-        event.task.failure = &failure;
+        event->task.failure = &failure;
 
     struct stage_attempt *attempt =
-        app_stage_attempt(decoder->app, event.stage_id, event.stage_attempt);
+        app_stage_attempt(decoder->app, event->stage_id, event->stage_attempt);
 
     /* A second report of a task that had succeeded, sent when its output is lost. */
     if (text_equal(failure.kind, "Resubmitted"))
         attempt->resubmitted_tasks++;
     else
-        add_task(decoder, attempt, &event);
+        add_task(decoder, attempt, event);
+    event->task.failure = NULL;
     return true;
 }

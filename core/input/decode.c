@@ -8,7 +8,7 @@
 
 static const struct format {
     struct str magic;
-    struct stream *(*decoder)(struct feed *input);
+    decoder_maker *decoder;
     const char *unsupported; /* what it is, where there is no decoder */
     size_t magic_at;
 } formats[] = {

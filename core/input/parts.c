@@ -20,9 +20,12 @@ static const struct log_part *current_part(const struct part_reader *reader)
     return &parted_log(reader)->parts.items[reader->index];
 }
 
-int part_reader_blame(const struct part_reader *reader, struct err *err)
+int part_reader_blame(const struct part_reader *reader, size_t index, struct err *err)
 {
-    const struct log_part *part = current_part(reader);
+    if (reader->log->problem)
+        return -1;
+
+    const struct log_part *part = &parted_log(reader)->parts.items[index];
     char *shown = address_shown(part->address);
 
     if (text_equal(shown, "-")) {
@@ -120,27 +123,51 @@ static void close_part(struct part_reader *reader)
     reader->index++;
 }
 
+bool part_reader_is_done(const struct part_reader *reader)
+{
+    return reader->index == parted_log(reader)->parts.len;
+}
+
 ssize_t part_reader_read(struct part_reader *reader, char *to, size_t room, struct err *err)
 {
     if (reader->log->problem)
         return err_set(err, "%s", reader->log->problem);
-    while (reader->index < parted_log(reader)->parts.len) {
-        if (!reader->text && open_part(reader, err) < 0)
-            return part_reader_blame(reader, err);
+    if (part_reader_is_done(reader))
+        return 0;
+    if (!reader->text && open_part(reader, err) < 0)
+        return -1;
 
-        ssize_t got = stream_read(&reader->text->stream, to, room, err);
+    ssize_t got = stream_read(&reader->text->stream, to, room, err);
 
-        if (got < 0)
-            return part_reader_blame(reader, err);
-        if (!got && reader->inside_line)
-            to[got++] = '\n';
-        if (got) {
-            reader->inside_line = to[got - 1] != '\n';
-            return got;
-        }
+    if (!got)
         close_part(reader);
-    }
-    return 0;
+    return got;
+}
+
+bool part_reader_may_have_frame(const struct part_reader *reader)
+{
+    const struct stream *decoder = reader->text ? reader->text->stream.below : NULL;
+
+    return decoder && decoder->cutter && !feed_len(reader->text) &&
+           decoder->cutter->is_between_frames(decoder);
+}
+
+int part_reader_take_frame(struct part_reader *reader, size_t limit, struct str *frame,
+                           decoder_maker **maker, struct err *err)
+{
+    if (!part_reader_may_have_frame(reader))
+        return 0;
+
+    struct stream *decoder = reader->text->stream.below;
+    struct feed *input = feed_below(decoder);
+    ssize_t len = decoder->cutter->measure(decoder, limit, err);
+
+    if (len <= 0)
+        return (int)len;
+    *frame = (struct str){(const char *)input->at, (size_t)len};
+    *maker = decoder->cutter->decoder;
+    input->at += len;
+    return 1;
 }
 
 void part_reader_release(struct part_reader *reader)

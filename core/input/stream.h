@@ -8,11 +8,27 @@
 #include "core/base/buf.h"
 #include "core/base/err.h"
 
+struct feed;
+struct stream;
+
+/* Takes over `input`. */
+typedef struct stream *decoder_maker(struct feed *input);
+
+/* What a decoder offers if its input consists of frames that can be decompressed by themselves. */
+struct frame_cutter {
+    bool (*is_between_frames)(const struct stream *decoder);
+    /* Buffers the next frame in the decoder's feed, and gives its length. 0 leaves it to be read in
+     * the usual way: it is longer than `limit`, cut or odd, or there is none. Or -1. */
+    ssize_t (*measure)(struct stream *decoder, size_t limit, struct err *err);
+    decoder_maker *decoder;
+};
+
 /* The first member of each kind of stream, which is one heap object. */
 struct stream {
     ssize_t (*read)(struct stream *stream, char *to, size_t room, struct err *err);
     void (*release)(struct stream *stream); /* of what it holds besides `below`; may be NULL */
     struct stream *below;                   /* owned; NULL at the bottom */
+    const struct frame_cutter *cutter;      /* or NULL */
     int64_t delivered;
     bool ended;
     bool cut; /* its input stopped inside a block or frame */

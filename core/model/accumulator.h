@@ -26,12 +26,11 @@ struct accumulator {
 
 /* One accumulator within one stage, all attempts together. */
 struct stage_accumulator {
-    int64_t id; /* the accumulator's, kept here for the decoder's guess */
+    int64_t id; /* the accumulator's */
     struct accumulator *accumulator;
     struct stage *stage;
     struct stage_accumulator *next_stage;
-    struct stage_accumulator *likely_next; /* the one that followed it in the last task */
-    int64_t closing_value;                 /* the stage's own figure, or NO_VALUE */
+    int64_t closing_value; /* the stage's own figure, or NO_VALUE */
     union {
         struct series updates; /* until app_finish */
         struct {               /* after it */

@@ -44,7 +44,7 @@ static void decode_in_two_sizes_of_read(struct str stored, size_t small_step)
 
 static void read_lines(const struct log *log)
 {
-    struct line_reader *reader = line_reader_new(log, false);
+    struct line_reader *reader = line_reader_new(log, NULL);
     struct err err = {0};
     struct str line;
     size_t total = 0;

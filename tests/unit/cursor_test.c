@@ -168,7 +168,7 @@ struct tally {
 
 static void hold_log(const struct log *log, uint64_t seed, struct tally *tally)
 {
-    struct line_reader *reader = line_reader_new(log, false);
+    struct line_reader *reader = line_reader_new(log, NULL);
     struct buf mutant = {0};
     struct str line;
     struct err err;

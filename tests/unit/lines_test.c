@@ -1,8 +1,10 @@
 #include "core/input/lines.h"
 
 #include <stdio.h>
+#include <zstd.h>
 
 #include "core/base/file.h"
+#include "core/base/threads.h"
 #include "tests/unit/unit.h"
 
 /* Adds a part to `log`, and returns its path. */
@@ -31,7 +33,7 @@ static int read_lines(struct line_reader *reader, struct buf *out, struct err *e
     return rc;
 }
 
-/* Mostly short lines, some longer than a block, and two that make a block oversized. */
+/* Mostly short lines, some longer than a piece, and two that come in fragments. */
 static struct buf long_text(uint64_t seed)
 {
     struct buf text = {0};
@@ -45,7 +47,15 @@ static struct buf long_text(uint64_t seed)
     return text;
 }
 
-TEST_ROUNDS(lines_are_the_same_with_and_without_read_ahead, 2)
+static void allow_threads(size_t count)
+{
+    static atomic_size_t allowed;
+
+    allowed = count;
+    threads_follow(&allowed);
+}
+
+TEST_ROUNDS(plain_lines_are_the_same_on_any_number_of_threads, 3)
 {
     struct buf text = long_text(1);
     struct buf got = {0};
@@ -54,7 +64,9 @@ TEST_ROUNDS(lines_are_the_same_with_and_without_read_ahead, 2)
 
     add_part(&log, buf_str(&text));
 
-    struct line_reader *reader = line_reader_new(&log, row);
+    allow_threads(1 + (size_t)row * 3);
+
+    struct line_reader *reader = line_reader_new(&log, NULL);
 
     assert_ok(read_lines(reader, &got, &err));
     ck_assert(str_equal(buf_str(&got), buf_str(&text)));
@@ -66,7 +78,7 @@ TEST_ROUNDS(lines_are_the_same_with_and_without_read_ahead, 2)
     buf_release(&text);
 }
 
-TEST(a_reader_can_be_freed_anywhere_and_its_thread_reports_errors)
+TEST(a_reader_can_be_freed_anywhere_and_its_threads_report_errors)
 {
     struct buf text = long_text(2);
     struct log log = {0};
@@ -75,8 +87,9 @@ TEST(a_reader_can_be_freed_anywhere_and_its_thread_reports_errors)
 
     add_part(&log, buf_str(&text));
     add_part(&log, STR("\x28\xB5\x2F\xFD\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"));
+    allow_threads(4);
     for (int stop = 0; stop < 7000; stop += 999) {
-        struct line_reader *reader = line_reader_new(&log, true);
+        struct line_reader *reader = line_reader_new(&log, NULL);
         int rc = 1;
 
         for (int i = 0; i < stop && rc > 0; i++)
@@ -89,9 +102,98 @@ TEST(a_reader_can_be_freed_anywhere_and_its_thread_reports_errors)
     buf_release(&text);
 }
 
+#define TINY_PIECE 256
+
+static void add_frame(struct buf *stored, struct str text)
+{
+    size_t room = ZSTD_compressBound(text.len);
+
+    stored->len += ZSTD_compress(buf_reserve(stored, room), room, text.at, text.len, 1);
+}
+
+/* Most frames end with a line, as Spark's do. Others end anywhere, and a few are above the limit.
+ */
+static void make_framed_text(uint64_t seed, struct buf *text, struct buf *stored)
+{
+    for (size_t line = 0, framed = 0; line < 1500; line++) {
+        size_t len = unit_random(&seed) % (line % 200 ? 120 : 30000);
+
+        while (len--)
+            buf_add_char(text, (char)('a' + unit_random(&seed) % 26));
+        buf_add_char(text, '\n');
+
+        size_t end = text->len;
+
+        if (line < 1499 && unit_random(&seed) % 4 == 0)
+            end -= unit_random(&seed) % (end - framed);
+        if (line == 1499 || unit_random(&seed) % 3 == 0) {
+            add_frame(stored, (struct str){text->data + framed, end - framed});
+            framed = end;
+        }
+    }
+}
+
+/* The lines, and then how the reading ended. */
+static struct buf transcript(const struct log *log, size_t threads)
+{
+    struct line_reader *reader =
+        line_reader_new(log, &(struct line_options){.piece_bytes = TINY_PIECE});
+    struct buf got = {0};
+    struct err err;
+
+    allow_threads(threads);
+    if (read_lines(reader, &got, &err) < 0)
+        buf_add_text(&got, err.message);
+    if (line_reader_was_cut(reader))
+        buf_add_text(&got, "CUT");
+    line_reader_free(reader);
+    return got;
+}
+
+enum harm { UNHARMED, CUT_SHORT, DAMAGED, HARMS };
+
+TEST_ROUNDS(frames_give_the_same_lines_and_errors_on_1_2_and_8_threads, 10 * HARMS)
+{
+    uint64_t seed = (uint64_t)row + 1;
+    struct buf text = {0}, stored = {0};
+    struct log log = {0};
+
+    make_framed_text(seed, &text, &stored);
+    add_part(&log, buf_str(&stored));
+
+    size_t spot = stored.len / 2 + unit_random(&seed) % (stored.len / 2 - 64);
+
+    if (row % HARMS == CUT_SHORT)
+        stored.len = spot;
+    if (row % HARMS == DAMAGED)
+        memset(stored.data + spot, 0xFF, 64);
+    add_part(&log, buf_str(&stored));
+    add_part(&log, STR("last"));
+
+    struct buf alone = transcript(&log, 1);
+
+    ck_assert(alone.len > text.len && memcmp(alone.data, text.data, text.len) == 0);
+    if (row % HARMS == UNHARMED) {
+        ck_assert_uint_eq(alone.len, 2 * text.len + strlen("last\n"));
+        ck_assert(memcmp(alone.data + text.len, text.data, text.len) == 0);
+    }
+    if (row % HARMS == CUT_SHORT)
+        ck_assert(text_ends_with(buf_text(&alone), "\nlast\nCUT"));
+    for (size_t threads = 2; threads <= 8; threads *= 4) {
+        struct buf shared = transcript(&log, threads);
+
+        ck_assert(str_equal(buf_str(&shared), buf_str(&alone)));
+        buf_release(&shared);
+    }
+    log_release(&log);
+    buf_release(&alone);
+    buf_release(&stored);
+    buf_release(&text);
+}
+
 static void expect_lines_and_release(struct log *log, const char *expected)
 {
-    struct line_reader *reader = line_reader_new(log, false);
+    struct line_reader *reader = line_reader_new(log, NULL);
     struct buf got = {0};
     struct err err;
 

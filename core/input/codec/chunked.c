@@ -25,11 +25,13 @@ struct framing {
     int (*read_header)(struct feed *input, struct chunk *chunk, struct err *err);
     bool (*decompress)(const struct chunk *chunk, const char *stored, char *plain);
     uint32_t (*checksum)(const char *plain, size_t len); /* or NULL */
+    decoder_maker *decoder;
 };
 
 struct chunked_stream {
     struct stream stream;
     const struct framing *framing;
+    struct frame_cutter cutter;
     struct buf overflow; /* a chunk that was too long for the reader's room */
     size_t overflow_taken;
 };
@@ -191,12 +193,31 @@ static int decode_chunk(struct chunked_stream *chunked, const struct chunk *chun
     return 0;
 }
 
+static bool is_between_chunks(const struct stream *stream)
+{
+    const struct chunked_stream *chunked = (const struct chunked_stream *)stream;
+
+    return chunked->overflow_taken == chunked->overflow.len;
+}
+
+static ssize_t measure_chunk(struct stream *stream, size_t limit, struct err *err)
+{
+    struct chunk chunk;
+    int rc = next_chunk((struct chunked_stream *)stream, &chunk, err);
+
+    if (rc <= 0)
+        return rc;
+    return MAX(chunk.stored_len, chunk.plain_len) > limit
+               ? 0
+               : (ssize_t)(chunk.header_len + chunk.stored_len);
+}
+
 static ssize_t read_chunked(struct stream *stream, char *to, size_t room, struct err *err)
 {
     struct chunked_stream *chunked = (struct chunked_stream *)stream;
     struct buf *overflow = &chunked->overflow;
 
-    if (chunked->overflow_taken == overflow->len) {
+    if (is_between_chunks(stream)) {
         struct chunk chunk;
         int rc = next_chunk(chunked, &chunk, err);
 
@@ -229,26 +250,31 @@ static struct stream *chunked_decoder(struct feed *input, const struct framing *
     chunked->stream =
         (struct stream){.read = read_chunked, .release = release_chunked, .below = &input->stream};
     chunked->framing = framing;
+    chunked->cutter = (struct frame_cutter){is_between_chunks, measure_chunk, framing->decoder};
+    chunked->stream.cutter = &chunked->cutter;
     return &chunked->stream;
 }
 
 struct stream *lz4_decoder(struct feed *input)
 {
-    static const struct framing framing = {"lz4", read_lz4_header, decompress_lz4, checksum_lz4};
+    static const struct framing framing = {"lz4", read_lz4_header, decompress_lz4, checksum_lz4,
+                                           lz4_decoder};
 
     return chunked_decoder(input, &framing);
 }
 
 struct stream *snappy_decoder(struct feed *input)
 {
-    static const struct framing framing = {"snappy", read_snappy_header, decompress_snappy, NULL};
+    static const struct framing framing = {"snappy", read_snappy_header, decompress_snappy, NULL,
+                                           snappy_decoder};
 
     return chunked_decoder(input, &framing);
 }
 
 struct stream *lzf_decoder(struct feed *input)
 {
-    static const struct framing framing = {"lzf", read_lzf_header, decompress_lzf, NULL};
+    static const struct framing framing = {"lzf", read_lzf_header, decompress_lzf, NULL,
+                                           lzf_decoder};
 
     return chunked_decoder(input, &framing);
 }

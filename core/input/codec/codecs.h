@@ -9,11 +9,7 @@
 #define SNAPPY_JAVA_MAGIC "\x82SNAPPY\0"
 #define GZIP_MAGIC "\x1f\x8b\x08"
 
-struct stream *zstd_decoder(struct feed *input);
-struct stream *lz4_decoder(struct feed *input);
-struct stream *snappy_decoder(struct feed *input);
-struct stream *lzf_decoder(struct feed *input);
-struct stream *gzip_decoder(struct feed *input);
+decoder_maker zstd_decoder, lz4_decoder, snappy_decoder, lzf_decoder, gzip_decoder;
 
 /* To UTF-8 from `encoding`, whose code units have `unit_size` bytes. Bad units become U+FFFD. */
 struct stream *unicode_decoder(struct feed *input, const char *encoding, size_t unit_size);

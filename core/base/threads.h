@@ -1,0 +1,21 @@
+/* Threads that help with one job. */
+#ifndef CORE_BASE_THREADS_H
+#define CORE_BASE_THREADS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* On one job. With more, the part that stays in order takes nearly all of the time. */
+#define THREAD_LIMIT 16
+
+/* How many this process may have at work just now: 1, until it is given a number to follow. */
+size_t threads_allowed(void);
+void threads_follow(const atomic_size_t *allowed);
+
+/* Signals stay the main thread's business. False if the system has no thread to give, which leaves
+ * the work to those that there are. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+#endif

@@ -1,0 +1,42 @@
+/* The half of decoding that needs no model, and so can run on any thread and out of order. It tells
+ * which event a line is. Of a frequent event it keeps what the model needs, of a rare one the line,
+ * and of any other nothing. decoder_take() does the other half. */
+#ifndef CORE_EVENTS_DIGEST_H
+#define CORE_EVENTS_DIGEST_H
+
+#include "core/events/decoder.h"
+#include "core/input/digester.h"
+
+#define LABEL_SLOTS 1024
+
+/* One thread's state. */
+struct event_reader {
+    const struct scanner *scanner;
+    struct arena *room;
+    bool line_lasts;
+
+    /* Room for one event at a time. */
+    struct buf name;
+    value_list numbers;
+    VEC(struct accumulable) accumulables;
+    /* Those in `room` that were last seen, by the low bits of their ids. */
+    struct accumulable_label *labels[LABEL_SLOTS];
+};
+
+struct digester event_digester(const struct scanner *scanner);
+
+/* A copy of a part of the line that lasts as long as the digest. Absent stays absent. */
+static inline struct str kept(struct event_reader *reader, struct str text)
+{
+    if (text.at && !reader->line_lasts)
+        text.at = arena_copy(reader->room, text.at, text.len);
+    return text;
+}
+
+/* The same for JSON that a cursor is to read. */
+static inline struct str kept_json(struct event_reader *reader, struct str json)
+{
+    return json.at && !reader->line_lasts ? line_copy(reader->room, json) : json;
+}
+
+#endif
