@@ -186,6 +186,12 @@ const char *heap_setting(const struct site *site)
     return site->manager == MANAGER_LOCAL ? DRIVER_MEMORY : EXECUTOR_MEMORY;
 }
 
+int64_t broadcast_threshold(const struct site *site)
+{
+    return value_or(size_parse(setting_given(site, BROADCAST_THRESHOLD), 1),
+                    size_parse(setting_default_at(site, BROADCAST_THRESHOLD), 1));
+}
+
 int64_t overhead_bytes(const struct site *site)
 {
     /* The last that is set wins. */

@@ -128,6 +128,8 @@ int64_t setting_amount(const struct site *site, const char *name);
 
 /* The setting of the heap that tasks run in, which in local mode is the driver's. */
 const char *heap_setting(const struct site *site);
+/* In bytes; negative if Spark chooses no broadcast by itself. */
+int64_t broadcast_threshold(const struct site *site);
 /* The memory that a container gets beside the executor's heap, whether set or worked out. */
 int64_t overhead_bytes(const struct site *site);
 

@@ -1,6 +1,6 @@
-/* Every threshold and rate of the detectors and findings. A rule pairs a ratio with an absolute
- * floor, so that short, healthy jobs stay quiet. A value that equals its threshold meets it.
- * cmd/manual/findings.md lists the same figures. */
+/* Every threshold and rate of the findings about one run. `diff` shares those of the detectors in
+ * detect.h. A rule pairs a ratio with an absolute floor, so that short, healthy jobs stay quiet. A
+ * value that equals its threshold meets it. cmd/manual/findings.md lists the same figures. */
 #ifndef CORE_ADVICE_THRESHOLDS_H
 #define CORE_ADVICE_THRESHOLDS_H
 
@@ -58,6 +58,59 @@
 #define SMALL_FILES_FLOOR 100
 #define SMALL_FILE_COST_MS 20
 
+/* few_tasks: the free slots against the stage's tasks */
+#define FEW_TASKS_SLOT_RATIO 4
+#define FEW_TASKS_TASK_FLOOR_MS 10000
+#define FEW_TASKS_FLOOR_MS 20000 /* of elapsed time, over all such stages */
+#define FEW_TASKS_FLOOR_ROWS 100 /* either of these shows that the work can be divided */
+#define FEW_TASKS_FLOOR_BYTES MIB
+
+/* A scan without a timer is blamed for no more time than these rates explain */
+#define SLOWEST_READ_BYTES_PER_S (2 * MIB)
+#define SLOWEST_READ_ROWS_PER_S 10000
+
+/* repeated_scan: the further passes, against the application's task time */
+#define REREAD_PERCENT 10
+#define REREAD_FLOOR_MS 10000
+#define REREAD_PASS_PERCENT 30   /* less of the longest pass's time, or of the bytes, is no pass */
+#define REREAD_OVERLAP_PERCENT 2 /* what tasks may read beyond the size of text files */
+
+/* no_pruning: the rows that the filter keeps, of a scan with that many rows or bytes */
+#define PRUNING_KEPT_PERCENT 2
+#define PRUNING_FLOOR_ROWS 10000000
+#define PRUNING_FLOOR_BYTES GIB
+#define PRUNING_FLOOR_MS 5000
+
+/* python_udf: against the stage's task time */
+#define PYTHON_STAGE_PERCENT 40
+#define PYTHON_FLOOR_MS 10000
+#define PYTHON_FLOOR_ROWS 1000
+
+/* cross_join: against the stage's task time */
+#define CROSS_JOIN_STAGE_PERCENT 40
+#define CROSS_JOIN_FLOOR_MS 10000
+#define CROSS_JOIN_FLOOR_PAIRS 1000000
+#define CROSS_JOIN_PAIRS_PER_ROW 100 /* trying so many costs as much as handling one row */
+
+/* missed_broadcast: the large side against the small one */
+#define MISSED_BROADCAST_RATIO 20
+#define MISSED_BROADCAST_SMALL_BYTES (64 * MIB)
+#define MISSED_BROADCAST_FLOOR_MS 10000
+#define SHUFFLED_ROW_COST_NS 400
+
+/* large_broadcast: its size, or the time to build and send it */
+#define BROADCAST_LARGE_BYTES (256 * MIB)
+#define BROADCAST_SLOW_MS 30000
+
+/* fetch_wait: against the stage's task time */
+#define FETCH_WAIT_PERCENT 25
+#define FETCH_WAIT_FLOOR_MS 10000
+#define FETCH_SMALL_BLOCK_BYTES (100 * KIB)
+
+/* slow_start: against the application's duration */
+#define SLOW_START_PERCENT 10
+#define SLOW_START_FLOOR_MS 20000
+
 /* idle_cores: against the core time held */
 #define IDLE_PERCENT 50
 #define IDLE_FLOOR_CORE_MS 600000
@@ -90,6 +143,7 @@
 #define SEVERITY_MEDIUM_PERCENT 5
 #define FIRST_ROW_PERCENT 1 /* all the cases of a kind together */
 #define FURTHER_ROW_PERCENT 5
+#define IDLE_CAUSE_PERCENT 80 /* of the unexplained idle time: such a cause is listed above it */
 #define MAX_ROWS_PER_KIND 3
 
 #endif

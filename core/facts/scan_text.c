@@ -137,6 +137,22 @@ bool data_source_of(const struct plan_scan *scan, bool iceberg, struct data_sour
     return true;
 }
 
+bool any_source_of(const struct plan_scan *scan, bool iceberg, struct data_source *source)
+{
+    /* As in "Scan parquet db.table"; the scans of RDDs and rows have a capital there. */
+    struct str format = words_until(words_after(str_of(scan->name), "Scan "), " ");
+    bool names_format = format.len && format.at[0] >= 'a' && format.at[0] <= 'z';
+
+    if (data_source_of(scan, iceberg, source))
+        return !text_contains(scan->name, "MicroBatchScan") || describes_files(scan->description);
+    if (scan->node_id == NO_NODE ||
+        !(names_format || text_contains(scan->description, "Location: ")))
+        return false;
+    *source = from_description(str_of(scan->description), str_of(scan->name));
+    source->format = words_or(source->format, format);
+    return true;
+}
+
 bool schema_is_nested(struct str schema)
 {
     size_t depth = 0;

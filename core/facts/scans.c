@@ -94,7 +94,7 @@ static void add_scan(struct scan_walk *walk, const struct plan_scan *scan)
 {
     struct data_source source;
 
-    if (!data_source_of(scan, walk->uses_iceberg, &source))
+    if (!any_source_of(scan, walk->uses_iceberg, &source))
         return;
 
     struct scan_fact row = measure(walk, scan->node_id);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "core/advice/findings/plan_lookup.h"
+
 bool is_on(const struct inquiry *inquiry, const char *name)
 {
     return setting_is_on(&inquiry->site, name);
@@ -62,7 +64,10 @@ static void lean(const struct inquiry *inquiry, const char *name, enum direction
 static void move_setting(struct buf *out, const struct inquiry *inquiry, const char *name,
                          enum direction direction)
 {
-    add_verb(out, direction == UPWARDS ? "raise" : "lower");
+    bool has_value =
+        setting_given(&inquiry->site, name) || setting_default_at(&inquiry->site, name);
+
+    add_verb(out, direction == UPWARDS ? "raise" : has_value ? "lower" : "set a low");
     name_setting(out, inquiry, name);
     if (text_starts_with(name, "spark.sql.") && findings_lean(inquiry->findings, name, -direction))
         buf_add_text(out, " for this query alone");
@@ -138,10 +143,20 @@ void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
         add_verb(out, "give");
         buf_add_text(out, "the shuffle more partitions in the code, or ");
         raise_setting(out, inquiry, DEFAULT_PARALLELISM);
+    } else if (is_sized_by_code(stage_source(inquiry, stage))) {
+        add_verb(out, "give");
+        buf_add_text(out, "repartition() a larger number");
     } else if (was_coalesced(inquiry, stage)) {
         lower_setting(out, inquiry, ADVISORY_SIZE);
     } else {
-        raise_setting(out, inquiry, partitions_setting(inquiry));
+        const char *setting = partitions_setting(inquiry);
+
+        if (attempt_of(inquiry, stage)->stage->attempts->planned_tasks !=
+            setting_amount(&inquiry->site, setting)) {
+            add_verb(out, "give");
+            buf_add_text(out, "repartition() a larger number or, if the code has none, ");
+        }
+        raise_setting(out, inquiry, setting);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/advice/findings/failures.h"
+#include "core/advice/findings/precedence.h"
 #include "core/facts/capacity.h"
 #include "core/table/writer.h"
 
@@ -64,14 +65,19 @@ static bool is_worth_a_row(const struct app_fact *app, struct cost cost, int per
                            percent);
 }
 
+static int64_t weight_of(const struct suspect *suspect)
+{
+    return MAX(suspect->core_ms, suspect->indirect_core_ms);
+}
+
 static int by_rank(const struct suspect *x, const struct suspect *y)
 {
     bool x_fatal = x->harm == HARM_FAILED_APP, y_fatal = y->harm == HARM_FAILED_APP;
 
     if (x_fatal != y_fatal)
         return x_fatal ? -1 : 1;
-    if (x->core_ms != y->core_ms)
-        return COMPARE(y->core_ms, x->core_ms);
+    if (weight_of(x) != weight_of(y))
+        return COMPARE(weight_of(y), weight_of(x));
     if (x->wall_ms != y->wall_ms)
         return COMPARE(y->wall_ms, x->wall_ms);
     return COMPARE(x->number, y->number);
@@ -91,15 +97,34 @@ static int entries_by_rank(const void *a, const void *b)
     return by_rank(&((const struct entry *)a)->suspect, &((const struct entry *)b)->suspect);
 }
 
+/* Moves each symptom down to just below the last of its causes. What failed the application stays
+ * first. */
+static void put_causes_first(entry_list *entries)
+{
+    for (size_t at = entries->len; at-- > 0;) {
+        struct entry symptom = entries->items[at];
+        size_t to = entries->len - 1;
+
+        while (to > at && !is_cause_of(&entries->items[to].suspect, &symptom.suspect))
+            to--;
+        if (symptom.suspect.harm == HARM_FAILED_APP)
+            continue;
+        memmove(&entries->items[at], &entries->items[at + 1], (to - at) * sizeof symptom);
+        entries->items[to] = symptom;
+    }
+}
+
 /* Chooses among the suspects of one kind, best first. False if the kind is not worth a row. */
 static bool choose_entries(const struct app_fact *app, const struct suspect *suspects, size_t count,
                            entry_list *entries)
 {
     struct cost whole = {0}, of_others = {0};
     size_t first = entries->len;
+    int64_t indirect_ms = suspects->indirect_core_ms;
 
     for (size_t i = 0; i < count; i++)
-        whole = cost_sum(whole, cost_of(&suspects[i]));
+        whole = cost_sum(
+            whole, (struct cost){amount(suspects[i].wall_ms), amount(weight_of(&suspects[i]))});
     /* A cost of 0 is one that the log gives no means to estimate. */
     if (!suspects->rule->at_any_cost && whole.core_ms > 0 &&
         !is_worth_a_row(app, whole, FIRST_ROW_PERCENT))
@@ -114,12 +139,14 @@ static bool choose_entries(const struct app_fact *app, const struct suspect *sus
         } else {
             entries->items[first].others++;
             of_others = cost_sum(of_others, cost_of(&suspects[i]));
+            indirect_ms = checked_add(indirect_ms, suspects[i].indirect_core_ms);
         }
     }
 
     struct suspect *top = &entries->items[first].suspect;
 
     /* What failed the application stands for the whole run already. */
+    top->indirect_core_ms = indirect_ms;
     store_cost(top->harm == HARM_FAILED_APP ? cost_max(cost_of(top), of_others)
                                             : cost_sum(cost_of(top), of_others),
                app, &top->wall_ms, &top->core_ms);
@@ -127,7 +154,8 @@ static bool choose_entries(const struct app_fact *app, const struct suspect *sus
 }
 
 /* Several findings can describe the same time. A stage counts with its largest cost. A kind that is
- * not confined to a stage overlaps the stages, so the larger of the two counts. Idleness adds. */
+ * not confined to a stage overlaps the stages, so the larger of the two counts. Idle time overlaps
+ * neither, and is added. */
 struct ledger {
     struct cost *of_stage; /* by its index in the facts */
     struct cost widespread, idleness;
@@ -224,6 +252,7 @@ static void judge(struct findings *findings, struct inquiry *inquiry)
 
     VEC_EACH (suspect, inquiry->suspects)
         store_cost(cost_of(suspect), &facts->app, &suspect->wall_ms, &suspect->core_ms);
+    charge_causes(inquiry);
     VEC_SORT(inquiry->suspects, by_kind_and_rank);
     for (size_t first = 0, end = 0; first < inquiry->suspects.len; first = end) {
         const struct suspect *of_kind = &inquiry->suspects.items[first];
@@ -234,6 +263,7 @@ static void judge(struct findings *findings, struct inquiry *inquiry)
             enter_kind(&ledger, facts, of_kind, end - first);
     }
     VEC_SORT(entries, entries_by_rank);
+    put_causes_first(&entries);
 
     struct cost total = ledger_total(&ledger, facts->stages.len);
 
@@ -258,6 +288,10 @@ void findings_detect(struct findings *findings, const struct profile *profile)
 
     search_failures(&inquiry);
     search_stages(&inquiry);
+    search_few_tasks(&inquiry);
+    search_waits(&inquiry);
+    search_scans(&inquiry);
+    search_rereads(&inquiry);
     search_plans(&inquiry);
     search_gpu(&inquiry);
     search_cluster(&inquiry);

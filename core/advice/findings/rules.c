@@ -26,6 +26,16 @@ const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
+const struct stage_attempt *attempt_of(const struct inquiry *inquiry,
+                                       const struct stage_fact *stage)
+{
+    const struct stage_attempt *attempt = app_find_stage(inquiry->app, stage->id)->attempts;
+
+    while (attempt->number != stage->attempt)
+        attempt = attempt->next;
+    return attempt;
+}
+
 bool has_barrier_stage(const struct app *app)
 {
     VEC_EACH (stage, app->stages)

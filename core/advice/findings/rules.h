@@ -31,19 +31,22 @@ struct rule {
     void (*explain)(const struct inquiry *inquiry, const struct suspect *suspect,
                     struct wording *out);
     enum cost_class cost_class;
-    bool at_any_cost; /* worth a row however small its share of the application */
+    bool at_any_cost;       /* worth a row however small its share of the application */
+    bool leaves_cores_idle; /* its core cost is part of what idle_cores sees */
 };
 
 struct suspect {
     const struct rule *rule;
     enum harm harm;
     int64_t wall_ms, core_ms;
+    /* It ranks by this if that is more: the cost of a symptom, or cores that it waited for. */
+    int64_t indirect_core_ms;
     int64_t sql_id;
     const struct stage_fact *stage;  /* or NULL */
     const struct executor *executor; /* or NULL */
     const char *host;                /* or NULL */
     const void *subject;             /* these two are the rule's own */
-    int64_t figures[3];
+    int64_t figures[4];
     size_t number; /* in order of discovery, which breaks ties */
 };
 
@@ -63,6 +66,10 @@ struct suspect *suspect_add(struct inquiry *inquiry, const struct rule *rule,
 /* In the order in which they must run: the later ones look at the earlier ones' suspects. */
 void search_failures(struct inquiry *inquiry);
 void search_stages(struct inquiry *inquiry);
+void search_few_tasks(struct inquiry *inquiry);
+void search_waits(struct inquiry *inquiry);
+void search_scans(struct inquiry *inquiry);
+void search_rereads(struct inquiry *inquiry);
 void search_plans(struct inquiry *inquiry);
 void search_gpu(struct inquiry *inquiry);
 void search_cluster(struct inquiry *inquiry);
@@ -72,6 +79,8 @@ extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule;
 /* The heap that is enough for an executor that peaked as this one did. */
 int64_t enough_heap_bytes(const struct app *app, const struct executor *fullest);
 
+const struct stage_attempt *attempt_of(const struct inquiry *inquiry,
+                                       const struct stage_fact *stage);
 bool has_barrier_stage(const struct app *app);
 bool reads_shuffle(const struct stage_fact *stage);
 

@@ -1,15 +1,11 @@
-/* row_explosion and small_files: what the operators' figures show. */
+/* row_explosion and python_udf, and the walk that offers each operator to the rules. */
 #include <math.h>
 
 #include "core/advice/findings/advise.h"
+#include "core/advice/findings/plan_rules.h"
+#include "core/facts/plan_words.h"
 
-enum { FILES_COUNT, FILES_BYTES, FILES_WRITTEN };
-
-static void name_node(struct buf *out, const struct operator_fact *node)
-{
-    buf_add_str(out, str_trim(str_of(text_or(node->name, "Operator"))));
-    buf_printf(out, " (node %" PRId64 ")", node->node_id);
-}
+enum { PYTHON_MS };
 
 static void explain_explosion(const struct inquiry *inquiry, const struct suspect *suspect,
                               struct wording *out)
@@ -34,93 +30,38 @@ static void explain_explosion(const struct inquiry *inquiry, const struct suspec
                                    "filters before this one.");
 }
 
-static void explain_small_files(const struct inquiry *inquiry, const struct suspect *suspect,
-                                struct wording *out)
+static void explain_python(const struct inquiry *inquiry, const struct suspect *suspect,
+                           struct wording *out)
 {
-    int64_t files = suspect->figures[FILES_COUNT], bytes = suspect->figures[FILES_BYTES];
+    const struct operator_fact *node = suspect->subject;
+    struct str calls =
+        words_until(words_after(str_of(node_of(inquiry, node)->description), "["), "], [");
+    int64_t rows = MAX(node->rows_in, node->rows_out);
 
-    name_node(&out->evidence, suspect->subject);
-    buf_printf(&out->evidence, " %s %s files of %s on average.",
-               suspect->figures[FILES_WRITTEN] ? "wrote" : "read", human_count(files).text,
-               human_bytes(bytes / files).text);
-    if (!suspect->figures[FILES_WRITTEN])
-        buf_add_text(&out->advice, "Compact the table into files of 128 MiB or so, or partition it "
-                                   "less finely.");
-    else if (release_since(inquiry, 3, 2) && is_on(inquiry, ADAPTIVE))
-        buf_add_text(&out->advice,
-                     "Before the write, add a REBALANCE hint on the table's partition "
-                     "columns, or coalesce().");
-    else
-        buf_add_text(&out->advice, "Before the write, repartition() by the table's partition "
-                                   "columns, or coalesce().");
+    name_stage(&out->evidence, inquiry, suspect->stage);
+    buf_printf(&out->evidence, " spent about %s of its %s of task time in Python",
+               human_duration(suspect->figures[PYTHON_MS]).text,
+               human_duration(suspect->stage->task_time_ms).text);
+    if (rows > 0)
+        buf_printf(&out->evidence, ", on %s rows one by one", human_count(rows).text);
+    buf_add_char(&out->evidence, '.');
+    buf_add_text(&out->advice, "Write ");
+    quote_plan(&out->advice, words_or(calls, STR("the Python function")));
+    buf_add_text(&out->advice, " with Spark's built-in functions");
+    if (release_since(inquiry, 2, 3))
+        buf_add_text(&out->advice, ", or as a pandas_udf, which takes many rows at once");
+    buf_add_char(&out->advice, '.');
+    if (can_turn_on(inquiry, ARROW_UDF)) {
+        buf_add_text(&out->advice, " Without a change to the code, ");
+        turn_on_settings(&out->advice, inquiry, NAMES(ARROW_UDF));
+        buf_add_text(&out->advice, " to move the rows faster.");
+    }
 }
 
 static const struct rule explosion_rule = {"row_explosion", explain_explosion, COST_OF_WORK,
                                            .at_any_cost = false};
-static const struct rule small_files_rule = {"small_files", explain_small_files, COST_OF_WORK,
-                                             .at_any_cost = false};
-
-/* Of the first of the node's metrics that has one of the NULL-terminated names. */
-static int64_t metric_total(const struct inquiry *inquiry, const struct query *query,
-                            const struct plan_node *node, const char *const *names)
-{
-    struct stats stats;
-    int places;
-
-    for (uint32_t i = 0; i < node->nmetrics; i++)
-        if (text_among(node->metrics[i].name, names) &&
-            plan_metric_stats(inquiry->app, query, &node->metrics[i], &stats, &places) && !places)
-            return stats.total;
-    return NO_VALUE;
-}
-
-/* A write reports through the driver, so it has no stage: the query as a whole bears its cost. */
-static struct symptom cost_of_files(const struct query_fact *query, const struct stage_fact *stage,
-                                    int64_t files)
-{
-    struct stage_fact whole = {
-        .task_time_ms = query->task_time_ms,
-        .duration_ms = query->duration_ms,
-        .active_ms = NO_VALUE,
-    };
-
-    return share_of_stage(stage ? stage : &whole, amount(files) * SMALL_FILE_COST_MS);
-}
-
-static void search_files(struct inquiry *inquiry, size_t query_index,
-                         const struct operator_fact *fact, bool written)
-{
-    static const char *const counts[2][4] = {
-        {"number of files read", "number of files", "files read", NULL},
-        {"number of written files", NULL},
-    };
-    static const char *const sizes[2][3] = {
-        {"size of files read", NULL},
-        {"written output", "bytes of written output", NULL},
-    };
-    const struct query *query = inquiry->app->queries.items[query_index];
-    const struct plan_node *node = &query->plan.nodes[fact->node_id];
-    int64_t files = metric_total(inquiry, query, node, counts[written]);
-
-    if (files < SMALL_FILES_FLOOR)
-        return;
-
-    const struct stage_fact *stage = costliest_stage_of(inquiry->facts, fact);
-    int64_t bytes = metric_total(inquiry, query, node, sizes[written]);
-
-    if (bytes < 0 || bytes / files > SMALL_FILES_MEAN_BYTES)
-        return;
-
-    struct suspect *suspect =
-        suspect_add(inquiry, &small_files_rule, stage,
-                    cost_of_files(&inquiry->facts->queries.items[query_index], stage, files));
-
-    suspect->sql_id = query->id;
-    suspect->subject = fact;
-    suspect->figures[FILES_COUNT] = files;
-    suspect->figures[FILES_BYTES] = bytes;
-    suspect->figures[FILES_WRITTEN] = written;
-}
+static const struct rule python_rule = {"python_udf", explain_python, COST_OF_WORK,
+                                        .at_any_cost = false};
 
 static void search_explosion(struct inquiry *inquiry, const struct operator_fact *node)
 {
@@ -137,17 +78,78 @@ static void search_explosion(struct inquiry *inquiry, const struct operator_fact
     suspect->subject = node;
 }
 
+/* Python runs in a process of its own, so its time is what the task spent off the JVM's CPU, and
+ * not waiting for anything else that it reports. */
+static double python_time_ms(const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const int64_t *sum = attempt_of(inquiry, stage)->totals.sum;
+    const struct scan_fact *scan = stage_scan(inquiry, stage);
+
+    return amount(stage->run_time_ms) - amount(stage->gc_time_ms) -
+           amount(sum[TASK_FETCH_WAIT_MS]) -
+           fmax(amount(stage->cpu_time_ms),
+                amount(scan ? scan->time_ms : 0) +
+                    amount(sum[TASK_SHUFFLE_WRITE_TIME_NS]) / NS_PER_MS);
+}
+
+/* `judged` holds the stages that another Python operator has led to. */
+static void search_python(struct inquiry *inquiry, const struct plan_view *view, int32_t id,
+                          struct id_map *judged)
+{
+    const struct operator_fact *node = &view->operators[id];
+    const struct stage_fact *stage = stage_of_node(inquiry, view, id);
+    int64_t rows = MAX(node->rows_in, node->rows_out);
+
+    if (!stage || stage->task_time_ms < PYTHON_FLOOR_MS || id_map_get(judged, stage->id) ||
+        (rows != NO_VALUE && rows < PYTHON_FLOOR_ROWS))
+        return;
+    id_map_put(judged, stage->id, inquiry);
+
+    struct symptom cost = share_of_stage(stage, python_time_ms(inquiry, stage));
+
+    if (cost.slot_ms < PYTHON_FLOOR_MS ||
+        100 * amount(cost.slot_ms) < PYTHON_STAGE_PERCENT * amount(stage->task_time_ms))
+        return;
+
+    struct suspect *suspect = suspect_add(inquiry, &python_rule, stage, cost);
+
+    suspect->subject = node;
+    suspect->figures[PYTHON_MS] = cost.slot_ms;
+}
+
+static void search_node(struct inquiry *inquiry, const struct plan_view *view, int32_t id,
+                        struct id_map *python_stages)
+{
+    const char *name = view->operators[id].name;
+
+    search_explosion(inquiry, &view->operators[id]);
+    if (text_starts_with(name, "Execute") || text_contains(name, "Write"))
+        search_write(inquiry, view->query, &view->operators[id]);
+    else if (text_contains(name, "BroadcastExchange"))
+        search_broadcast(inquiry, view, id);
+    else if (text_contains(name, "NestedLoopJoin") || text_contains(name, "CartesianProduct"))
+        search_nested_loop(inquiry, view, id);
+    else if (text_contains(name, "SortMergeJoin") ||
+             (text_contains(name, "Shuffled") && text_contains(name, "Join")))
+        search_shuffle_join(inquiry, view, id);
+    else if (text_starts_with(name, "BatchEvalPython"))
+        search_python(inquiry, view, id, python_stages);
+}
+
 void search_plans(struct inquiry *inquiry)
 {
-    const struct operator_fact *node = inquiry->facts->operators.items;
+    const struct operator_fact *operators = inquiry->facts->operators.items;
+    struct id_map python_stages = {0};
+    struct plan_view view = {0};
 
     for (size_t i = 0; i < inquiry->app->queries.len; i++) {
-        for (size_t left = inquiry->app->queries.items[i]->plan.nnodes; left; left--, node++) {
-            search_explosion(inquiry, node);
-            if (text_contains(node->name, "Scan"))
-                search_files(inquiry, i, node, false);
-            else if (text_starts_with(node->name, "Execute") || text_contains(node->name, "Write"))
-                search_files(inquiry, i, node, true);
-        }
+        if (!inquiry->app->queries.items[i]->plan.nnodes)
+            continue;
+        plan_view_open(&view, inquiry, i, operators);
+        for (size_t id = 0; id < view.inputs.len; id++)
+            search_node(inquiry, &view, (int32_t)id, &python_stages);
+        operators += view.inputs.len;
     }
+    VEC_RELEASE(view.inputs);
+    id_map_release(&python_stages);
 }

@@ -2,34 +2,7 @@
 #include <math.h>
 
 #include "core/advice/findings/advise.h"
-
-static bool node_ran_in(const struct plan_node *node, int64_t stage_id)
-{
-    for (uint32_t i = 0; i < node->nstages; i++)
-        if (node->stage_ids[i] == stage_id)
-            return true;
-    return false;
-}
-
-/* Whether the stage ran an operator with `part` in its name. One that reports no metric is known
- * by its child. */
-static bool stage_runs(const struct inquiry *inquiry, const struct stage_fact *stage,
-                       const char *part)
-{
-    const struct query *query = app_find_query(inquiry->app, stage->sql_id);
-
-    for (size_t i = 0; query && i < query->plan.nnodes; i++) {
-        const struct plan_node *node = &query->plan.nodes[i];
-        const struct plan_node *parent =
-            node->parent == NO_NODE ? NULL : &query->plan.nodes[node->parent];
-
-        if (node_ran_in(node, stage->id) && !text_contains(node->name, "Exchange") &&
-            (text_contains(node->name, part) ||
-             (parent && !parent->nstages && text_contains(parent->name, part))))
-            return true;
-    }
-    return false;
-}
+#include "core/advice/findings/plan_lookup.h"
 
 static void advise_skewed_join(const struct inquiry *inquiry, const struct stage_fact *stage,
                                struct buf *advice)
@@ -59,6 +32,29 @@ static void advise_speculation(const struct inquiry *inquiry, struct buf *advice
         buf_add_text(advice, " With " SPECULATION "=true, Spark runs such tasks again elsewhere.");
 }
 
+static void advise_uneven_input(const struct inquiry *inquiry, const struct stage_fact *stage,
+                                struct buf *advice)
+{
+    const struct scan_fact *scan = stage_scan(inquiry, stage);
+
+    if (scan && scan->format && !is_text_format(scan->format)) {
+        buf_printf(advice,
+                   text_equal(scan->format, "jdbc")
+                       ? "The ranges of partitionColumn cut %s unevenly. Choose a more even column "
+                         "or better bounds, or call repartition() right after the read."
+                       : "The rows of %s lie in a few large files or row groups, and a task cannot "
+                         "take less than a row group. Write it as more and smaller files, or call "
+                         "repartition() right after the read.",
+                   table_of(scan));
+        return;
+    }
+    buf_printf(advice,
+               "The input is split unevenly. Store %s in even, splittable files (not gzip), or ",
+               scan ? table_of(scan) : "it");
+    advise_smaller_tasks(advice, inquiry, stage);
+    buf_add_char(advice, '.');
+}
+
 static void advise_skew(const struct inquiry *inquiry, const struct stage_fact *stage,
                         struct buf *advice)
 {
@@ -68,14 +64,11 @@ static void advise_skew(const struct inquiry *inquiry, const struct stage_fact *
                      "with many matches, a slow function) or a stall in its executor's log.");
         advise_speculation(inquiry, advice);
     } else if (!reads_shuffle(stage)) {
-        buf_add_text(advice, "The input is split unevenly. Store it in even, splittable files (not "
-                             "gzip), or ");
-        advise_smaller_tasks(advice, inquiry, stage);
-        buf_add_char(advice, '.');
-    } else if (stage_runs(inquiry, stage, "SortMergeJoin") ||
-               stage_runs(inquiry, stage, "Shuffled")) {
+        advise_uneven_input(inquiry, stage, advice);
+    } else if (stage_operator(inquiry, stage, "SortMergeJoin") ||
+               stage_operator(inquiry, stage, "Shuffled")) {
         advise_skewed_join(inquiry, stage, advice);
-    } else if (stage_runs(inquiry, stage, "Window")) {
+    } else if (stage_operator(inquiry, stage, "Window")) {
         buf_add_text(advice, "One key of the window's PARTITION BY holds most of the rows, and no "
                              "setting can split it. Filter it out if it is a null or a default, or "
                              "partition by a finer key.");
@@ -212,7 +205,7 @@ static void explain_slow_host(const struct inquiry *inquiry, const struct suspec
     advise_speculation(inquiry, &out->advice);
 }
 
-const struct rule skew_rule = {"skew", explain_skew, COST_OF_WORK, .at_any_cost = false};
+const struct rule skew_rule = {"skew", explain_skew, COST_OF_WORK, .leaves_cores_idle = true};
 const struct rule spill_rule = {"spill", explain_spill, COST_OF_WORK, .at_any_cost = false};
 const struct rule gc_rule = {"gc", explain_gc, COST_OF_WORK, .at_any_cost = false};
 static const struct rule small_tasks_rule = {"small_tasks", explain_small_tasks, COST_OF_WORK,

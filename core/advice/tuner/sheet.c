@@ -186,6 +186,9 @@ static bool contradicts_findings(const struct sheet *sheet, const char *name, co
     int64_t before = sheet_number_before(sheet, name), after = setting_number(name, value);
     enum direction direction = after > before ? UPWARDS : DOWNWARDS;
 
+    /* The plugin's unset values are its own defaults, which the tuner's usual ones exceed. */
+    if (before == NO_VALUE && !text_starts_with(name, PLUGIN_PREFIX))
+        return false;
     return after != NO_VALUE && after != before &&
            findings_lean(sheet->findings, name, -direction) &&
            !findings_lean(sheet->findings, name, direction);

@@ -1,0 +1,220 @@
+#include "core/advice/findings/plan_lookup.h"
+
+#include <math.h>
+
+#include "core/base/utf8.h"
+#include "core/facts/plan_words.h"
+
+#define MAX_QUOTE_CHARACTERS 120
+
+void plan_view_open(struct plan_view *view, const struct inquiry *inquiry, size_t index,
+                    const struct operator_fact *operators)
+{
+    const struct plan *plan = &inquiry->app->queries.items[index]->plan;
+
+    view->query = inquiry->app->queries.items[index];
+    view->fact = &inquiry->facts->queries.items[index];
+    view->operators = operators;
+    view->inputs.len = 0;
+    for (size_t id = 0; id < plan->nnodes; id++)
+        VEC_PUSH(view->inputs, (struct inputs){{NO_NODE, NO_NODE}});
+    for (const struct plan_edge *edge = plan->edges; edge < plan->edges + plan->nedges; edge++) {
+        int32_t *inputs = view->inputs.items[edge->parent].of;
+
+        if (inputs[RIGHT] == NO_NODE && !text_contains(plan->nodes[edge->child].name, "Subquery"))
+            inputs[inputs[LEFT] == NO_NODE ? LEFT : RIGHT] = edge->child;
+    }
+}
+
+const struct plan_node *node_of(const struct inquiry *inquiry, const struct operator_fact *fact)
+{
+    return &app_find_query(inquiry->app, fact->sql_id)->plan.nodes[fact->node_id];
+}
+
+_Static_assert(offsetof(struct scan_fact, sql_id) == 0 &&
+                   offsetof(struct operator_fact, sql_id) == 0 &&
+                   offsetof(struct scan_fact, node_id) == sizeof(int64_t) &&
+                   offsetof(struct operator_fact, node_id) == sizeof(int64_t),
+               "by_query_and_node reads the two ids at the start of a row");
+
+static int by_query_and_node(const void *key, const void *row)
+{
+    const int64_t *a = key, *b = row;
+
+    return a[0] != b[0] ? COMPARE(a[0], b[0]) : COMPARE(a[1], b[1]);
+}
+
+#define FIND_NODE(rows, sql_id, node_id) \
+    ((rows).len ? bsearch((int64_t[]){sql_id, node_id}, (rows).items, (rows).len, \
+                          sizeof *(rows).items, by_query_and_node) \
+                : NULL)
+
+const struct operator_fact *operator_of(const struct inquiry *inquiry, int64_t sql_id,
+                                        int64_t node_id)
+{
+    return FIND_NODE(inquiry->facts->operators, sql_id, node_id);
+}
+
+const struct scan_fact *scan_at(const struct inquiry *inquiry, int64_t sql_id, int64_t node_id)
+{
+    return FIND_NODE(inquiry->facts->table_scans, sql_id, node_id);
+}
+
+const struct scan_fact *scan_below(const struct inquiry *inquiry, const struct plan_view *view,
+                                   int32_t id)
+{
+    /* Bounded, since a reused exchange can close a loop in a damaged plan. */
+    for (size_t left = view->inputs.len; left && input_of(view, id, LEFT) != NO_NODE; left--)
+        id = input_of(view, id, LEFT);
+    return scan_at(inquiry, view->query->id, id);
+}
+
+static bool is_exchange(const struct plan_node *node)
+{
+    return text_contains(node->name, "Exchange");
+}
+
+const struct stage_fact *stage_of_node(const struct inquiry *inquiry, const struct plan_view *view,
+                                       int32_t id)
+{
+    const struct plan_node *nodes = view->query->plan.nodes;
+    const int32_t near[] = {id, nodes[id].parent, input_of(view, id, LEFT)};
+
+    for (size_t i = 0; i < ARRAY_LEN(near); i++)
+        if (near[i] != NO_NODE && view->operators[near[i]].stage_ids &&
+            !is_exchange(&nodes[near[i]]))
+            return costliest_stage_of(inquiry->facts, &view->operators[near[i]]);
+    return NULL;
+}
+
+static bool reported_in(const struct plan_node *node, int64_t stage_id)
+{
+    for (uint32_t i = 0; i < node->nstages; i++)
+        if (node->stage_ids[i] == stage_id)
+            return true;
+    return false;
+}
+
+/* An exchange reports from the stage that writes it, and then from those that read it. */
+static bool feeds(const struct plan_node *node, const struct stage_fact *stage)
+{
+    return reported_in(node, stage->id) &&
+           (!is_exchange(node) || node->stage_ids[0] != stage->id ||
+            (node->nstages == 1 && reads_shuffle(stage) && stage->shuffle_write_bytes <= 0));
+}
+
+/* An operator that reports no metric runs where its input does. */
+const struct plan_node *stage_operator(const struct inquiry *inquiry,
+                                       const struct stage_fact *stage, const char *part)
+{
+    const struct query *query = app_find_query(inquiry->app, stage->sql_id);
+
+    for (size_t id = 0; query && id < query->plan.nnodes; id++) {
+        const struct plan_node *node = &query->plan.nodes[id];
+
+        if (!feeds(node, stage))
+            continue;
+        do {
+            if (!is_exchange(node) && text_contains(node->name, part))
+                return node;
+            node = node->parent == NO_NODE ? NULL : &query->plan.nodes[node->parent];
+        } while (node && !node->nstages && !is_exchange(node));
+    }
+    return NULL;
+}
+
+const struct plan_node *stage_source(const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const struct query *query = app_find_query(inquiry->app, stage->sql_id);
+
+    for (size_t id = 0; query && id < query->plan.nnodes; id++) {
+        const struct plan_node *node = &query->plan.nodes[id];
+
+        if (is_exchange(node) && !text_contains(node->name, "Broadcast") && feeds(node, stage))
+            return node;
+    }
+    return NULL;
+}
+
+const struct scan_fact *stage_scan(const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const struct query *query = app_find_query(inquiry->app, stage->sql_id);
+    const struct scan_fact *largest = NULL;
+
+    for (size_t id = 0; query && id < query->plan.nnodes; id++) {
+        const struct scan_fact *scan = reported_in(&query->plan.nodes[id], stage->id)
+                                           ? scan_at(inquiry, query->id, (int64_t)id)
+                                           : NULL;
+
+        if (scan && (!largest || scan->bytes > largest->bytes))
+            largest = scan;
+    }
+    return largest;
+}
+
+bool is_sized_by_code(const struct plan_node *exchange)
+{
+    return exchange && (text_contains_any(exchange->description, NAMES("_BY_NUM", "_WITH_NUM")) ||
+                        (text_contains(exchange->description, "RoundRobinPartitioning") &&
+                         !text_contains_any(exchange->description, NAMES("REBALANCE", "_BY_COL"))));
+}
+
+double most_time_to_read(const struct scan_fact *scan, const struct stage_fact *stage)
+{
+    double slowest_ms = 1000 * fmax(amount(scan->bytes) / SLOWEST_READ_BYTES_PER_S,
+                                    amount(scan->rows) / SLOWEST_READ_ROWS_PER_S);
+
+    return fmin(amount(stage->task_time_ms), slowest_ms);
+}
+
+bool is_text_format(const char *format)
+{
+    return text_among(format, NAMES("csv", "json", "text", "xml", "hivetext", "hivecsv"));
+}
+
+void name_node(struct buf *out, const struct operator_fact *node)
+{
+    buf_add_str(out, str_trim(str_of(text_or(node->name, "Operator"))));
+    buf_printf(out, " (node %" PRId64 ")", node->node_id);
+}
+
+const char *table_of(const struct scan_fact *scan)
+{
+    return text_or(scan ? scan->table : NULL, "a table");
+}
+
+/* PySpark's calls and Spark's own threads leave a call site that is in no code of the user's. */
+static bool is_users_code(const char *call_site)
+{
+    return text_contains(call_site, " at ") &&
+           !text_contains_any(call_site,
+                              NAMES("MethodAccessorImpl", "MethodHandleAccessor", "<unknown>",
+                                    "withThreadLocalCaptured", "ThreadPoolExecutor"));
+}
+
+void name_stage(struct buf *out, const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const struct query_fact *query = facts_find_query(inquiry->facts, stage->sql_id);
+    const char *call_site = is_users_code(stage->name) || !query ? stage->name : query->description;
+
+    buf_printf(out, "Stage %" PRId64, stage->id);
+    if (!is_users_code(call_site))
+        return;
+    buf_add_text(out, " (");
+    quote_plan(out, words_until(str_of(call_site), "\n"));
+    buf_add_char(out, ')');
+}
+
+void quote_plan(struct buf *out, struct str text)
+{
+    struct buf plain = {0};
+
+    words_add_without_ids(&plain, text);
+
+    struct str shown = utf8_prefix(buf_str(&plain), MAX_QUOTE_CHARACTERS);
+
+    buf_add_str(out, shown);
+    if (shown.len < plain.len)
+        buf_add_text(out, "...");
+    buf_release(&plain);
+}

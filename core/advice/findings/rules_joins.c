@@ -1,0 +1,217 @@
+/* cross_join and missed_broadcast: joins that were done in a costly way. */
+#include <math.h>
+
+#include "core/advice/findings/advise.h"
+#include "core/advice/findings/plan_rules.h"
+#include "core/facts/plan_words.h"
+
+enum { CROSS_PAIRS, CROSS_LEFT_ROWS, CROSS_RIGHT_ROWS };
+
+struct lopsided_join {
+    const struct operator_fact *join;
+    const struct scan_fact *small_table; /* or NULL */
+    int64_t small_bytes, large_bytes;
+};
+
+/* What follows the join's type in "BroadcastNestedLoopJoin BuildRight, Inner, (a < b)". */
+static struct str condition_of(const struct plan_node *join)
+{
+    struct str text = str_of(join->description);
+
+    if (text_contains(join->name, "Cartesian"))
+        return words_after(text, " ");
+    return words_after(words_after(text, ", "), ", ");
+}
+
+static void explain_cross_join(const struct inquiry *inquiry, const struct suspect *suspect,
+                               struct wording *out)
+{
+    const struct plan_node *join = node_of(inquiry, suspect->subject);
+    const int64_t *figures = suspect->figures;
+    struct str condition = condition_of(join);
+
+    name_node(&out->evidence, suspect->subject);
+    buf_printf(&out->evidence, " tried up to %s pairs of rows",
+               human_count(figures[CROSS_PAIRS]).text);
+    if (figures[CROSS_LEFT_ROWS] > 0 && figures[CROSS_RIGHT_ROWS] > 0)
+        buf_printf(&out->evidence, " (%s times %s)", human_count(figures[CROSS_LEFT_ROWS]).text,
+                   human_count(figures[CROSS_RIGHT_ROWS]).text);
+    buf_printf(&out->evidence, ", in a stage with %s of task time",
+               human_duration(suspect->stage->task_time_ms).text);
+    if (condition.len) {
+        buf_add_text(&out->evidence, ", on ");
+        quote_plan(&out->evidence, condition);
+    }
+    buf_add_char(&out->evidence, '.');
+    if (text_contains(join->description, "LeftAnti") && words_after(condition, " OR isnull(").at)
+        buf_add_text(&out->advice, "This is a NOT IN, which must look for nulls in every pair. "
+                                   "Write it as NOT EXISTS or as a left_anti join.");
+    else if (words_after(condition, " OR ").at)
+        buf_add_text(&out->advice, "An OR hides the join's keys from Spark. Join once for each "
+                                   "alternative, and take the union.");
+    else if (condition.len)
+        buf_add_text(&out->advice,
+                     "The condition has no equality between the two sides. Add one: a key or, for "
+                     "a range, a bucket such as the day, which both sides can compute.");
+    else
+        buf_add_text(&out->advice, "The join has no condition. Give it a key or, if every pair is "
+                                   "wanted, filter and aggregate both sides first.");
+}
+
+static void explain_missed_broadcast(const struct inquiry *inquiry, const struct suspect *suspect,
+                                     struct wording *out)
+{
+    const struct lopsided_join *found = suspect->subject;
+    int64_t threshold = broadcast_threshold(&inquiry->site);
+
+    name_node(&out->evidence, found->join);
+    buf_printf(&out->evidence, " shuffled %s to join it with only %s",
+               human_bytes(found->large_bytes).text, human_bytes(found->small_bytes).text);
+    if (found->small_table)
+        buf_printf(&out->evidence, " from %s", table_of(found->small_table));
+    buf_add_char(&out->evidence, '.');
+    buf_add_text(&out->advice, "Put broadcast() or a BROADCAST hint on the small side");
+    if (threshold < found->small_bytes) {
+        buf_add_text(&out->advice, ", or ");
+        raise_setting(&out->advice, inquiry, BROADCAST_THRESHOLD);
+        buf_printf(&out->advice, " above %s.", human_bytes(found->small_bytes).text);
+    } else {
+        buf_add_text(&out->advice, ". Unless a hint asks for this join, Spark took that side for "
+                                   "larger than it is, which ANALYZE TABLE can mend.");
+    }
+}
+
+static const struct rule cross_join_rule = {"cross_join", explain_cross_join, COST_OF_WORK,
+                                            .at_any_cost = false};
+static const struct rule missed_broadcast_rule = {"missed_broadcast", explain_missed_broadcast,
+                                                  COST_OF_WORK, .at_any_cost = false};
+
+static double rows_from(const struct plan_view *view, int32_t id, enum side side)
+{
+    int32_t input = input_of(view, id, side);
+
+    return input == NO_NODE ? 0 : amount(view->operators[input].rows_out);
+}
+
+/* Most such joins share one timer with their neighbours, so the stage's time is divided by the
+ * work: the pairs and the rows that they add, against the rows that came in. */
+void search_nested_loop(struct inquiry *inquiry, const struct plan_view *view, int32_t id)
+{
+    const struct operator_fact *join = &view->operators[id];
+    const struct stage_fact *stage = stage_of_node(inquiry, view, id);
+    double left = rows_from(view, id, LEFT), right = rows_from(view, id, RIGHT);
+
+    if (!stage)
+        return;
+
+    /* A Cartesian product reads each side again for every partition of the other. */
+    bool rereads = text_contains(join->name, "Cartesian");
+    double pairs =
+        fmax(left * right / (rereads ? fmax(amount(stage->tasks), 1) : 1), amount(join->rows_out));
+    double work =
+        pairs / CROSS_JOIN_PAIRS_PER_ROW + fmax(amount(join->rows_out) - fmax(left, right), 0);
+    double task_ms = amount(stage->task_time_ms);
+    double join_ms = join->time_shared == 0 && join->time_ms > 0
+                         ? amount(join->time_ms)
+                         : task_ms * work / fmax(work + left + right, 1);
+
+    if (pairs < CROSS_JOIN_FLOOR_PAIRS || join_ms < CROSS_JOIN_FLOOR_MS ||
+        100 * join_ms < CROSS_JOIN_STAGE_PERCENT * task_ms)
+        return;
+
+    struct suspect *suspect =
+        suspect_add(inquiry, &cross_join_rule, stage, share_of_stage(stage, join_ms));
+
+    suspect->subject = join;
+    suspect->figures[CROSS_PAIRS] = number_round(pairs);
+    suspect->figures[CROSS_LEFT_ROWS] = rereads ? 0 : number_round(left);
+    suspect->figures[CROSS_RIGHT_ROWS] = number_round(right);
+}
+
+/* One side of a shuffle join, from the join down to its exchange. */
+struct shuffled_side {
+    int32_t exchange; /* NO_NODE if the side was not shuffled for this join */
+    int64_t bytes;
+    double timed_ms; /* in the sort and the exchange */
+};
+
+static struct shuffled_side side_of(const struct inquiry *inquiry, const struct plan_view *view,
+                                    int32_t join, enum side side)
+{
+    struct shuffled_side found = {NO_NODE, NO_VALUE, 0};
+
+    for (int32_t id = input_of(view, join, side); id != NO_NODE; id = input_of(view, id, LEFT)) {
+        const struct plan_node *node = &view->query->plan.nodes[id];
+
+        if (view->operators[id].time_shared == 0)
+            found.timed_ms += amount(view->operators[id].time_ms);
+        if (text_contains(node->name, "Exchange")) {
+            found.exchange = id;
+            found.bytes = node_metric(inquiry->app, view->query, node,
+                                      NAMES("data size", "shuffle bytes written"));
+            break;
+        }
+        if (text_contains(node->name, "Join") ||
+            !text_contains_any(node->name, NAMES("Sort", "ShuffleRead", "Columnar", "Coalesce")) ||
+            text_contains(node->name, "Aggregate"))
+            break;
+    }
+    return found;
+}
+
+/* An outer, semi or anti join must see each row of its kept side in one task only. */
+static bool can_broadcast(const char *description, enum side side)
+{
+    if (text_contains(description, "FullOuter"))
+        return false;
+    if (text_contains(description, "RightOuter"))
+        return side == LEFT;
+    return side == RIGHT ||
+           !text_contains_any(description, NAMES("LeftOuter", "LeftSemi", "LeftAnti", "LeftSingle",
+                                                 "ExistenceJoin"));
+}
+
+/* The timers leave out hashing, serialising and merging, which go by the row. */
+static struct symptom cost_of_shuffle(const struct inquiry *inquiry, const struct plan_view *view,
+                                      const struct shuffled_side *large,
+                                      const struct stage_fact *reader)
+{
+    const struct plan_node *node = &view->query->plan.nodes[large->exchange];
+    const struct stage_fact *writer =
+        node->nstages ? facts_find_stage(inquiry->facts, node->stage_ids[0]) : NULL;
+    double rows = amount(view->operators[large->exchange].rows_out);
+    double cost_ms = large->timed_ms + rows * SHUFFLED_ROW_COST_NS / NS_PER_MS;
+    double writer_ms = writer && writer != reader ? amount(writer->task_time_ms) : 0;
+    double share = cost_ms / fmax(writer_ms + amount(reader->task_time_ms), 1);
+    struct symptom cost = share_of_stage(reader, share * amount(reader->task_time_ms));
+    struct symptom of_writer = share_of_stage(writer ? writer : reader, share * writer_ms);
+
+    cost.wall_ms = checked_add(cost.wall_ms, of_writer.wall_ms);
+    cost.slot_ms = checked_add(cost.slot_ms, of_writer.slot_ms);
+    return cost;
+}
+
+void search_shuffle_join(struct inquiry *inquiry, const struct plan_view *view, int32_t id)
+{
+    const struct plan_node *nodes = view->query->plan.nodes;
+    struct shuffled_side sides[] = {side_of(inquiry, view, id, LEFT),
+                                    side_of(inquiry, view, id, RIGHT)};
+    enum side smaller = sides[LEFT].bytes < sides[RIGHT].bytes ? LEFT : RIGHT;
+    const struct shuffled_side *small = &sides[smaller], *large = &sides[!smaller];
+
+    if (small->bytes == NO_VALUE || small->bytes > MISSED_BROADCAST_SMALL_BYTES ||
+        amount(large->bytes) < MISSED_BROADCAST_RATIO * fmax(amount(small->bytes), 1) ||
+        !can_broadcast(nodes[id].description, smaller) ||
+        text_contains(nodes[large->exchange].description, "REPARTITION"))
+        return;
+
+    const struct stage_fact *stage = stage_of_node(inquiry, view, id);
+    struct symptom cost =
+        stage ? cost_of_shuffle(inquiry, view, large, stage) : (struct symptom){0};
+    struct lopsided_join found = {&view->operators[id], scan_below(inquiry, view, small->exchange),
+                                  small->bytes, large->bytes};
+
+    if (cost.slot_ms >= MISSED_BROADCAST_FLOOR_MS)
+        suspect_add(inquiry, &missed_broadcast_rule, stage, cost)->subject =
+            arena_copy(&inquiry->findings->texts, &found, sizeof found);
+}

@@ -1,0 +1,231 @@
+/* repeated_scan: the same files, or the same rows of a table, read more than once. */
+#include <math.h>
+
+#include "core/advice/findings/advise.h"
+#include "core/advice/findings/plan_lookup.h"
+
+/* One pass over some data. */
+struct pass {
+    const struct scan_fact *data; /* the scan that tells what was read */
+    const struct stage_fact *stage;
+    bool is_scan; /* false for a stage outside any plan, whose input has the size of `data` */
+};
+
+typedef VEC(struct pass) pass_list;
+
+struct reread {
+    const struct scan_fact *data;
+    int64_t passes, task_ms;
+    bool in_one_query, infers_schema;
+};
+
+static void explain_reread(const struct inquiry *inquiry, const struct suspect *suspect,
+                           struct wording *out)
+{
+    const struct reread *reread = suspect->subject;
+    const struct scan_fact *data = reread->data;
+
+    buf_add_text(&out->evidence, "The same ");
+    if (data->bytes > 0)
+        buf_add_text(&out->evidence, human_bytes(data->bytes).text);
+    else
+        buf_printf(&out->evidence, "%s rows", human_count(data->rows).text);
+    buf_printf(&out->evidence,
+               " of %s were read %" PRId64 " times%s, in stages with %" PRId64
+               " %% of all task time.",
+               table_of(data), reread->passes, reread->in_one_query ? " in one query" : "",
+               MIN(percent_of(reread->task_ms, inquiry->facts->app.task_time_ms), 100));
+    if (reread->in_one_query)
+        buf_printf(&out->advice,
+                   "Rewrite the query to read %s once, with conditional aggregates or a window in "
+                   "place of the repeated subqueries, or cache() the rows that they share.",
+                   table_of(data));
+    else
+        buf_printf(&out->advice,
+                   "Read %s once: select the columns and rows that are needed, and cache() that "
+                   "before the first action.",
+                   table_of(data));
+    if (reread->infers_schema)
+        buf_add_text(&out->advice,
+                     " Give the reader a schema, which spares the pass that infers it.");
+    if (is_text_format(data->format))
+        buf_add_text(&out->advice, " If it is too large to cache, convert it to Parquet once.");
+}
+
+static const struct rule reread_rule = {"repeated_scan", explain_reread, COST_OF_WORK,
+                                        .at_any_cost = false};
+
+static int compare_texts(const char *a, const char *b)
+{
+    return a == b ? 0 : strcmp(text_or(a, ""), text_or(b, ""));
+}
+
+/* Files are the same if their place, number and size are. Of other sources, the rows must be. */
+static int compare_data(const struct scan_fact *a, const struct scan_fact *b)
+{
+    int order = compare_texts(a->table, b->table);
+
+    if (order || a->files != b->files)
+        return order ? order : COMPARE(a->files, b->files);
+    if (a->files != NO_VALUE && a->bytes != b->bytes)
+        return COMPARE(a->bytes, b->bytes);
+    if (a->files == NO_VALUE && a->rows != b->rows)
+        return COMPARE(a->rows, b->rows);
+    order = compare_texts(a->location, b->location);
+    return order || a->files != NO_VALUE ? order
+                                         : compare_texts(a->pushed_filters, b->pushed_filters);
+}
+
+static int by_data_and_stage(const void *a, const void *b)
+{
+    const struct pass *x = a, *y = b;
+    int order = compare_data(x->data, y->data);
+
+    return order                  ? order
+           : x->stage != y->stage ? COMPARE(x->stage, y->stage)
+                                  : COMPARE(x->data, y->data);
+}
+
+static int by_size(const void *a, const void *b)
+{
+    const struct scan_fact *x = ((const struct pass *)a)->data, *y = ((const struct pass *)b)->data;
+
+    return x->bytes != y->bytes ? COMPARE(x->bytes, y->bytes) : COMPARE(x, y);
+}
+
+/* Delta's own log and the two passes of its MERGE are not the user's to cache. */
+static void add_scans(const struct inquiry *inquiry, pass_list *passes)
+{
+    VEC_EACH (scan, inquiry->facts->table_scans) {
+        const struct operator_fact *node = operator_of(inquiry, scan->sql_id, scan->node_id);
+        const struct stage_fact *stage = costliest_stage_of(inquiry->facts, node);
+
+        if (stage && scan->table && !text_equal(scan->format, "delta log") &&
+            !text_contains(node_of(inquiry, node)->description, "TahoeBatchFileIndex"))
+            VEC_PUSH(*passes, (struct pass){scan, stage, true});
+    }
+}
+
+/* The largest of the first `count` passes, which ascend in size, that is no larger than `bytes`. */
+static const struct scan_fact *largest_within(const struct pass *passes, size_t count,
+                                              int64_t bytes)
+{
+    size_t low = 0;
+
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (passes[middle].data->bytes <= bytes)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? passes[low - 1].data : NULL;
+}
+
+/* Schema inference, MLlib and DataFrame.rdd read files outside any query. Text is read whole, and
+ * a little more where a line crosses a split, so the size tells which files those are. */
+static void add_unplanned_reads(const struct inquiry *inquiry, pass_list *passes)
+{
+    size_t scans = passes->len;
+
+    VEC_SORT(*passes, by_size);
+    VEC_EACH (stage, inquiry->facts->stages) {
+        const struct scan_fact *data =
+            stage->sql_id == NO_VALUE && stage->attempt == 0
+                ? largest_within(passes->items, scans, stage->input_bytes)
+                : NULL;
+
+        if (data && is_text_format(data->format) &&
+            100 * amount(stage->input_bytes) <=
+                (100 + REREAD_OVERLAP_PERCENT) * amount(data->bytes))
+            VEC_PUSH(*passes, (struct pass){data, stage, false});
+    }
+}
+
+static bool is_timed(const struct pass *pass)
+{
+    return pass->is_scan && pass->data->time_ms != NO_VALUE;
+}
+
+/* show(), a limit and the count of a Parquet table touch the files without reading them. */
+static bool reads_it_all(const struct pass *pass, double longest_ms)
+{
+    const struct scan_fact *data = pass->data;
+
+    if (is_timed(pass))
+        return 100 * amount(data->time_ms) >= REREAD_PASS_PERCENT * longest_ms;
+    return !pass->is_scan || data->input_bytes == NO_VALUE ||
+           100 * amount(data->input_bytes) >= REREAD_PASS_PERCENT * amount(data->bytes);
+}
+
+/* Moves the whole passes to the front, and counts them. */
+static size_t keep_whole_passes(struct pass *passes, size_t count)
+{
+    double longest_ms = 0;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++)
+        longest_ms = fmax(longest_ms, is_timed(&passes[i]) ? amount(passes[i].data->time_ms) : 0);
+    for (size_t i = 0; i < count; i++)
+        if (reads_it_all(&passes[i], longest_ms))
+            passes[kept++] = passes[i];
+    return kept;
+}
+
+/* All passes but the longest are the cost. One without a timer counts as much as the quickest
+ * stage, which did no less than read. */
+static void judge_data(struct inquiry *inquiry, const struct pass *passes, size_t count)
+{
+    struct reread reread = {passes->data, (int64_t)count, .in_one_query = true};
+    struct symptom all = {0}, longest = {0};
+    const struct stage_fact *costliest = passes->stage;
+    double untimed_ms = INFINITY;
+
+    for (const struct pass *pass = passes; pass < passes + count; pass++)
+        untimed_ms = fmin(untimed_ms, most_time_to_read(pass->data, pass->stage));
+    for (const struct pass *pass = passes; pass < passes + count; pass++) {
+        const struct stage_fact *stage = pass->stage;
+        bool shares_stage = pass > passes && pass[-1].stage == stage;
+        struct symptom cost = share_of_stage(stage, is_timed(pass) ? amount(pass->data->time_ms)
+                                                    : shares_stage ? 0
+                                                                   : untimed_ms);
+
+        all.wall_ms = checked_add(all.wall_ms, cost.wall_ms);
+        all.slot_ms = checked_add(all.slot_ms, cost.slot_ms);
+        longest = cost.slot_ms > longest.slot_ms ? cost : longest;
+        costliest = stage->task_time_ms > costliest->task_time_ms ? stage : costliest;
+        reread.task_ms = checked_add(reread.task_ms, shares_stage ? 0 : stage->task_time_ms);
+        reread.in_one_query &= pass->is_scan && stage->sql_id == passes->stage->sql_id;
+        reread.infers_schema |= !pass->is_scan && (text_starts_with(stage->name, "csv at ") ||
+                                                   text_starts_with(stage->name, "json at ") ||
+                                                   text_starts_with(stage->name, "load at "));
+    }
+    all.wall_ms -= longest.wall_ms;
+    all.slot_ms -= longest.slot_ms;
+    if (all.slot_ms >= REREAD_FLOOR_MS &&
+        100 * amount(all.slot_ms) >= REREAD_PERCENT * amount(inquiry->facts->app.task_time_ms))
+        suspect_add(inquiry, &reread_rule, costliest, all)->subject =
+            arena_copy(&inquiry->findings->texts, &reread, sizeof reread);
+}
+
+void search_rereads(struct inquiry *inquiry)
+{
+    pass_list passes = {0};
+
+    add_scans(inquiry, &passes);
+    add_unplanned_reads(inquiry, &passes);
+    VEC_SORT(passes, by_data_and_stage);
+    for (size_t first = 0, end = 0; first < passes.len; first = end) {
+        struct pass *same = &passes.items[first];
+
+        while (end < passes.len && compare_data(same->data, passes.items[end].data) == 0)
+            end++;
+
+        size_t whole = keep_whole_passes(same, end - first);
+
+        if (whole > 1)
+            judge_data(inquiry, same, whole);
+    }
+    VEC_RELEASE(passes);
+}
