@@ -2,6 +2,7 @@
 #include "core/facts/capacity.h"
 #include "core/facts/parts.h"
 #include "core/facts/shape.h"
+#include "core/facts/unseen.h"
 
 static const char *queue_of(const struct properties *settings)
 {
@@ -18,46 +19,58 @@ static const char *queue_of(const struct properties *settings)
     return text_starts_with(master, "yarn") || text_starts_with(master, "k8s:") ? "default" : NULL;
 }
 
-static bool is_interactive(const struct app *app)
+/* Databricks runs jobs in its shell too, on clusters that it names for the job. */
+static bool is_databricks_job(const struct properties *settings)
 {
+    return text_equal(properties_get(settings, "spark.databricks.clusterSource"), "JOB") ||
+           text_starts_with(
+               properties_get(settings, "spark.databricks.clusterUsageTags.clusterName"), "job-");
+}
+
+static bool is_server(const struct app *app)
+{
+    static const char *const programs[] = {"SparkConnectServer", "HiveThriftServer2",
+                                           "kyuubi.engine.spark.SparkSQLEngine", NULL};
     const struct properties *settings = &app->spark_properties;
 
-    /* Databricks runs jobs in its shell too, on clusters that it names for the job. */
-    if (text_equal(app->name, "Databricks Shell"))
-        return !text_equal(properties_get(settings, "spark.databricks.clusterSource"), "JOB") &&
-               !text_starts_with(
-                   properties_get(settings, "spark.databricks.clusterUsageTags.clusterName"),
-                   "job-");
-    return is_shell_name(app->name) || properties_get(settings, "spark.repl.class.uri") ||
-           properties_get(settings, "spark.repl.class.outputDir");
+    /* A batch job can start a Connect server for itself alone, and Kyuubi submits batch jobs. */
+    if (text_equal(properties_get(settings, "spark.api.mode"), "connect") ||
+        properties_get(settings, "spark.kyuubi.batch.id"))
+        return false;
+    return app->serves_clients || text_starts_with(app->name, "Thrift JDBC/ODBC Server") ||
+           text_starts_with(app->name, "kyuubi_") ||
+           text_equal(app->name, "Spark Connect server") ||
+           properties_get(settings, "spark.kyuubi.engine.share.level") ||
+           text_contains_any(app->name, programs) ||
+           text_contains_any(properties_get(&app->system_properties, "sun.java.command"), programs);
 }
 
-/* How the last thing that the application tried ended. */
-static const char *last_work_status(const struct facts *facts, const struct app *app)
+static bool is_session(const struct app *app)
 {
-    const struct job *job = app->jobs.len ? app->jobs.items[app->jobs.len - 1] : NULL;
-    const struct query_fact *query =
-        facts->queries.len ? &facts->queries.items[facts->queries.len - 1] : NULL;
-
-    if (query && text_equal(query->status, FACT_FAILED) &&
-        (!job || query->start_ms >= job->start_ms))
-        return FACT_FAILED;
-    if (!job || (app->streaming && (!job->result || job_was_cancelled(job))))
-        return FACT_SUCCEEDED; /* a stream can only be stopped in mid-batch */
-    query = facts_find_query(facts, job->sql_id);
-    if (query && !text_equal(query->status, FACT_UNFINISHED))
-        return query->status;
-    if (!job->result)
-        return FACT_UNFINISHED;
-    return text_equal(job->result, "JobFailed") ? FACT_FAILED : FACT_SUCCEEDED;
+    return text_equal(app->name, "Databricks Shell") || is_shell_name(app->name) ||
+           properties_get(&app->spark_properties, "spark.repl.class.uri") ||
+           properties_get(&app->spark_properties, "spark.repl.class.outputDir");
 }
 
-/* An exit code of 0 proves nothing: Spark's shutdown hook logs it after an uncaught exception. */
-static const char *outcome_of(const struct facts *facts, const struct app *app)
+static const char *kind_of(const struct app *app)
 {
-    if (value_or(app->exit_code, 0) != 0)
-        return FACT_FAILED;
-    return app->ended ? last_work_status(facts, app) : FACT_UNFINISHED;
+    if (!is_databricks_job(&app->spark_properties)) {
+        if (is_server(app))
+            return FACT_SERVER;
+        if (is_session(app))
+            return FACT_SESSION;
+    }
+    return app->streaming ? FACT_STREAM : FACT_BATCH;
+}
+
+static int64_t core_ms_used(const struct app *app)
+{
+    double core_ms = 0;
+
+    VEC_EACH (stage, app->stages)
+        for (const struct stage_attempt *at = (*stage)->attempts; at; at = at->next)
+            core_ms += (double)at->totals.sum[TASK_DURATION_MS] * cores_per_task_in(app, at);
+    return number_round(core_ms);
 }
 
 static void describe_app(struct facts *facts, const struct app *app)
@@ -71,14 +84,15 @@ static void describe_app(struct facts *facts, const struct app *app)
     fact->name = app->name;
     fact->user = app->user;
     fact->queue = queue_of(&app->spark_properties);
-    fact->outcome = outcome_of(facts, app);
     fact->spark_version = app->spark_version;
     fact->start_ms = app->start_ms;
     fact->duration_ms = elapsed(app->start_ms, end_ms);
     fact->peak_cores = slots_peak_cores(&slots);
     fact->core_ms_held = slots.len ? app_core_ms(app, end_ms) : NO_VALUE;
-    fact->core_ms_used = checked_multiply(fact->task_time_ms, cores_per_task(app));
-    fact->interactive = is_interactive(app);
+    fact->core_ms_used = core_ms_used(app);
+    fact->kind = kind_of(app);
+    fact->interactive = text_equal(fact->kind, FACT_SESSION) || text_equal(fact->kind, FACT_SERVER);
+    fact->log_gaps = log_gaps_of(app);
     fact->wall_cost_ms = fact->core_cost_ms = NO_VALUE;
     fact->top_wall_cost_ms = fact->top_core_cost_ms = NO_VALUE;
     VEC_RELEASE(slots);
@@ -90,5 +104,7 @@ void facts_build(struct facts *facts, const struct app *app)
     facts_add_queries(facts, app);
     facts_add_operators(facts, app);
     facts_add_scans(facts, app);
+    facts_add_streams(facts, app);
     describe_app(facts, app);
+    facts_add_outcome(facts, app);
 }

@@ -4,27 +4,63 @@
 
 #include "core/model/settings.h"
 
-int64_t cores_per_task(const struct app *app)
-{
-    int64_t cores = setting_int(&app->spark_properties, "spark.task.cpus", 1);
+#define ANY_PROFILE (-1)
+/* Less than this is taken for a mistake. */
+#define MIN_TASK_CORES 0.001
 
-    return MAX(cores, 1);
+double cores_per_task(const struct app *app)
+{
+    double cores = setting_double(&app->spark_properties, "spark.task.cpus", 1);
+
+    return cores >= MIN_TASK_CORES ? cores : 1;
 }
 
-/* The scarcer of cores and GPUs decides. `profile` may be NULL. */
-static int64_t executor_slots(const struct executor *executor,
-                              const struct resource_profile *profile, int64_t task_cores)
+/* NULL if the log lacks it. Spark numbers profiles from 0, and mostly logs them all, in order. */
+static const struct resource_profile *find_profile(const struct app *app, int64_t id)
 {
-    if (!profile)
-        return executor->cores / task_cores;
+    if (id >= 0 && (size_t)id < app->resource_profiles.len &&
+        app->resource_profiles.items[id].id == id)
+        return &app->resource_profiles.items[id];
+    VEC_EACH (profile, app->resource_profiles)
+        if (profile->id == id)
+            return profile;
+    return NULL;
+}
 
-    double task_cpus = decimal_to_double(profile->task_cpus);
-    double task_gpus = decimal_to_double(profile->task_gpus);
-    double slots = (double)executor->cores / (task_cpus > 0 ? task_cpus : (double)task_cores);
+static double cores_per_task_of(const struct app *app, const struct resource_profile *profile)
+{
+    double cores = profile ? decimal_to_double(profile->task_cpus) : 0;
 
-    if (profile->gpus > 0 && task_gpus > 0)
-        slots = fmin(slots, (double)profile->gpus / task_gpus);
+    return cores >= MIN_TASK_CORES ? cores : cores_per_task(app);
+}
+
+double cores_per_task_in(const struct app *app, const struct stage_attempt *attempt)
+{
+    return cores_per_task_of(app, find_profile(app, attempt->resource_profile_id));
+}
+
+/* The scarcer of cores and GPUs decides. */
+static int64_t executor_slots(const struct app *app, const struct executor *executor,
+                              int64_t task_profile_id)
+{
+    const struct resource_profile *own = find_profile(app, executor->resource_profile_id);
+    const struct resource_profile *of_tasks =
+        task_profile_id == ANY_PROFILE ? own : find_profile(app, task_profile_id);
+    double task_gpus = of_tasks ? decimal_to_double(of_tasks->task_gpus) : 0;
+    double slots = (double)executor->cores / cores_per_task_of(app, of_tasks);
+
+    if (own && own->gpus > 0 && task_gpus > 0)
+        slots = fmin(slots, (double)own->gpus / task_gpus);
     return number_round(floor(slots + 1e-6));
+}
+
+/* A profile that asks only for a task's resources runs on the default executors. */
+static int64_t profile_of_executors(const struct app *app, int64_t task_profile_id)
+{
+    VEC_EACH (executor, app->executors)
+        if ((*executor)->resource_profile_id == task_profile_id)
+            return task_profile_id;
+    return task_profile_id == ANY_PROFILE ? ANY_PROFILE : 0;
 }
 
 static int by_time(const void *a, const void *b)
@@ -35,30 +71,26 @@ static int by_time(const void *a, const void *b)
 }
 
 /* One step for each executor's arrival and departure, holding the change. */
-static slot_timeline changes_of(const struct app *app)
+static slot_timeline changes_of(const struct app *app, int64_t task_profile_id)
 {
     slot_timeline changes = {0};
-    struct id_map profiles = {0};
-    int64_t task_cores = cores_per_task(app);
+    int64_t wanted_id = profile_of_executors(app, task_profile_id);
 
-    VEC_EACH (profile, app->resource_profiles)
-        id_map_put(&profiles, profile->id, profile);
     VEC_EACH (entry, app->executors) {
         const struct executor *executor = *entry;
         int64_t added_ms = executor->added_ms, removed_ms = executor->removed_ms;
 
         if (executor->cores <= 0 || added_ms == NO_VALUE ||
-            (removed_ms != NO_VALUE && removed_ms < added_ms))
+            (removed_ms != NO_VALUE && removed_ms < added_ms) ||
+            (wanted_id != ANY_PROFILE && MAX(executor->resource_profile_id, 0) != wanted_id))
             continue;
 
-        int64_t slots = executor_slots(
-            executor, id_map_get(&profiles, executor->resource_profile_id), task_cores);
+        int64_t slots = executor_slots(app, executor, task_profile_id);
 
         VEC_PUSH(changes, (struct slot_step){added_ms, executor->cores, slots, 0});
         if (removed_ms != NO_VALUE)
             VEC_PUSH(changes, (struct slot_step){removed_ms, -executor->cores, -slots, 0});
     }
-    id_map_release(&profiles);
     VEC_SORT(changes, by_time);
     return changes;
 }
@@ -70,7 +102,12 @@ static double slot_ms_until(const struct slot_step *step, int64_t time_ms)
 
 slot_timeline slot_timeline_of(const struct app *app)
 {
-    slot_timeline timeline = changes_of(app);
+    return slot_timeline_for(app, ANY_PROFILE);
+}
+
+slot_timeline slot_timeline_for(const struct app *app, int64_t profile_id)
+{
+    slot_timeline timeline = changes_of(app, profile_id);
     struct slot_step held = {0};
     size_t nsteps = 0;
 

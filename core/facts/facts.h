@@ -13,6 +13,18 @@ struct app;
 #define FACT_SUCCEEDED "succeeded"
 #define FACT_FAILED "failed"
 #define FACT_UNFINISHED "unfinished"
+#define FACT_STOPPED "stopped" /* a stream's, in place of succeeded */
+
+/* The values of `kind`. */
+#define FACT_BATCH "batch"
+#define FACT_STREAM "stream"
+#define FACT_SESSION "session"
+#define FACT_SERVER "server"
+
+/* The values of `logGaps`. */
+#define FACT_COMPACTED "compacted"
+#define FACT_MISSING_PARTS "missing_parts"
+#define FACT_MISSING_EVENTS "missing_events"
 
 /* clang-format off */
 #define WORK_COLUMNS(X) \
@@ -62,7 +74,11 @@ struct app;
     X(DECIMAL, cost_saved, "costSaved", "money", "What that core time costs, at --prices") \
     X(INT, most_useful_cores, "mostUsefulCores", "count", "The cores beyond which more gain under 5 %") \
     X(INT, shortest_ms, "shortestMs", "ms", "Its predicted time on any number of cores") \
-    X(TEXT, no_sizing_reason, "noSizingReason", "text", "Why a replay can advise no size")
+    X(TEXT, no_sizing_reason, "noSizingReason", "text", "Why a replay can advise no size") \
+    X(TEXT, error_class, "errorClass", "text", "If it failed: Spark's error condition, else the innermost exception") \
+    X(TEXT, error, "error", "text", "The first line of that error") \
+    X(TEXT, kind, "kind", "text", "batch, stream, session (a shell or notebook) or server") \
+    X(TEXT, log_gaps, "logGaps", "text", "compacted, missing_parts or missing_events: its totals are too low")
 
 #define QUERY_FACT_COLUMNS(X) \
     X(INT, id, "sqlID", "id", "SQL execution") \
@@ -176,6 +192,45 @@ struct app;
     X(TEXT, stage_ids, "stageIds", "list", "Stages in which it ran") \
     X(TEXT, location, "location", "text", "Its paths, as far as the plan spells them out")
 
+/* Two groups that a stream shares with its batches. The formulas are a batch's. */
+#define STREAM_PHASES(Y, X) \
+    Y(X, INT, offsets_ms, "latestOffsetMs", "ms", "Asking the sources what is new", of[BATCH_OFFSETS_MS]) \
+    Y(X, INT, get_batch_ms, "getBatchMs", "ms", "Asking the sources for the data", of[BATCH_GET_BATCH_MS]) \
+    Y(X, INT, planning_ms, "queryPlanningMs", "ms", "Planning", of[BATCH_PLANNING_MS]) \
+    Y(X, INT, add_batch_ms, "addBatchMs", "ms", "Running the query and writing to the sink", of[BATCH_ADD_BATCH_MS]) \
+    Y(X, INT, wal_commit_ms, "walCommitMs", "ms", "Writing the offsets to the checkpoint", of[BATCH_WAL_COMMIT_MS]) \
+    Y(X, INT, commit_offsets_ms, "commitOffsetsMs", "ms", "Writing the commit to the checkpoint", of[BATCH_COMMIT_OFFSETS_MS]) \
+    Y(X, INT, late_rows, "lateRows", "count", "Rows dropped for being older than the watermark", of[BATCH_LATE_ROWS])
+
+#define STREAM_LEVELS(Y, X) \
+    Y(X, INT, watermark_ms, "watermark", "epoch ms", "The event-time watermark, at the end", of[BATCH_WATERMARK_MS]) \
+    Y(X, INT, state_rows, "stateRows", "count", "Rows in the state, at the end", of[BATCH_STATE_ROWS]) \
+    Y(X, INT, state_bytes, "stateBytes", "bytes", "Memory of the state, at the end", of[BATCH_STATE_BYTES]) \
+    Y(X, INT, backlog, "offsetsBehind", "count", "Unread offsets of the Kafka partition with the most, at the end", of[BATCH_BACKLOG])
+
+#define STREAM_FACT_COLUMNS(X) \
+    X(TEXT, id, "streamId", "id", "Streaming query; its checkpoint keeps this id") \
+    X(TEXT, run_id, "runId", "id", "This run of it") \
+    X(TEXT, name, "name", "text", "Its queryName") \
+    X(TEXT, sources, "sources", "text", "What it reads") \
+    X(TEXT, sink, "sink", "text", "What it writes to") \
+    X(TEXT, status, "status", "text", "stopped, failed or unfinished") \
+    X(TEXT, error_class, "errorClass", "text", "If it failed: Spark's error condition, else the innermost exception") \
+    X(TEXT, error, "error", "text", "The first line of that error") \
+    X(INT, start_ms, "startTime", "epoch ms", "When it started") \
+    X(INT, duration_ms, "durationMs", "ms", "Until the end of its last batch") \
+    X(INT, trigger_ms, "triggerMs", "ms", "Its trigger's interval, if the batches' starts show one") \
+    X(INT, batches, "batches", "count", "Micro-batches that it completed") \
+    X(INT, input_rows, "inputRows", "count", "Rows read from the sources") \
+    X(INT, output_rows, "outputRows", "count", "Rows written, if the sink counts them") \
+    X(DECIMAL, input_rate, "inputRowsPerSecond", "rows/s", "Its input rows over its duration") \
+    X(DECIMAL, processed_rate, "processedRowsPerSecond", "rows/s", "Its input rows over its batches' time") \
+    X(INT, batch_time_ms, "batchTimeMs", "ms", "Sum of its batches' durations") \
+    X(INT, batch_ms_median, "batchMsMedian", "ms", "Median batch") \
+    X(INT, batch_ms_max, "batchMsMax", "ms", "Longest batch") \
+    STREAM_PHASES(COMPUTED_COLUMN, X) \
+    STREAM_LEVELS(COMPUTED_COLUMN, X)
+
 /* The lists of a run's facts. Each is a member of struct facts, a CSV file and a table of the store,
  * all of the same name. */
 #define FACT_TABLES(X) \
@@ -190,7 +245,9 @@ struct app;
     /* By name. */ \
     X(hosts, host_fact, HOST_FACT_COLUMNS, "Hosts", "One row per host, with its pace against the other hosts'.") \
     /* The longest first, then by id. */ \
-    X(slowest_tasks, task_fact, TASK_FACT_COLUMNS, "Slowest Tasks", "One row for each of the 100 longest tasks.")
+    X(slowest_tasks, task_fact, TASK_FACT_COLUMNS, "Slowest Tasks", "One row for each of the 100 longest tasks.") \
+    /* In the order in which they started. */ \
+    X(streams, stream_fact, STREAM_FACT_COLUMNS, "Streams", "One row per run of a streaming query, with its totals and how it ended.")
 /* clang-format on */
 
 #define DECLARE_FACT_TABLE_(list, row, COLUMNS, heading, sentence) \

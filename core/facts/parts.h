@@ -2,6 +2,7 @@
 #ifndef CORE_FACTS_PARTS_H
 #define CORE_FACTS_PARTS_H
 
+#include "core/facts/error.h"
 #include "core/facts/facts.h"
 #include "core/model/app.h"
 
@@ -10,6 +11,9 @@ void facts_add_stages(struct facts *facts, const struct app *app);
 void facts_add_queries(struct facts *facts, const struct app *app);
 void facts_add_operators(struct facts *facts, const struct app *app);
 void facts_add_scans(struct facts *facts, const struct app *app);
+void facts_add_streams(struct facts *facts, const struct app *app);
+/* The application's outcome, errorClass and error. */
+void facts_add_outcome(struct facts *facts, const struct app *app);
 
 /* The columns that applications, queries and stages share. Its CPU time is in ns until it is
  * copied into a row, so that a sum is rounded once. */
@@ -31,7 +35,12 @@ void work_add(struct work *to, const struct work *from);
  * exception that only wraps another, the root cause. NULL if there is no message. */
 const char *facts_brief_error(struct intern_pool *texts, const char *message);
 
-/* Whether the job was stopped from outside, and did not fail by itself. */
-bool job_was_cancelled(const struct job *job);
+/* A stream that waits for this long between two batches had nothing to do. */
+#define STREAM_PAUSE_MS 100
+
+/* The end of its last batch, or its start if it ran none. */
+int64_t stream_end_ms(const struct stream *stream);
+struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream *stream);
+struct decimal rows_per_second(int64_t rows, int64_t time_ms);
 
 #endif

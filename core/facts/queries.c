@@ -1,56 +1,41 @@
 /* queries.csv, and the totals of the application. */
+#include "core/facts/outcome.h"
 #include "core/facts/parts.h"
 #include "core/facts/shape.h"
-#include "core/model/settings.h"
 
-bool job_was_cancelled(const struct job *job)
+/* Stopping a stream interrupts its batch, which Spark logs as an error. */
+static bool was_stopped_with_stream(const struct app *app, const struct query *query,
+                                    const struct job *job)
 {
-    const char *reason = job->failure_reason;
+    const struct stream *stream = stream_of_query(app, query);
 
-    if (!text_starts_with(reason, "Job "))
+    if (!stream || stream_died(stream))
         return false;
-    reason += strlen("Job ");
-    return text_starts_with(reason + strspn(reason, "0123456789 "), "cancelled");
+    if (job)
+        return job_was_cancelled(job);
+    return tells_of_cancellation(query->error) || tells_of_shutdown(query->error) ||
+           text_contains(query->error, "Interrupt");
 }
 
-/* The job whose failure ended the query, or NULL. One after which the query went on does not count.
- * Adaptive execution cancels jobs that it no longer needs, so where Spark would have logged an
- * error (`error_is_logged`) a cancelled job does not count either. */
-static const struct job *fatal_job(const struct query *query, bool error_is_logged)
-{
-    const struct job *cancelled = NULL;
-    int64_t went_on_ms = NO_VALUE;
-
-    VEC_EACH (entry, query->jobs)
-        if (text_equal((*entry)->result, "JobSucceeded"))
-            went_on_ms = MAX(went_on_ms, (*entry)->start_ms);
-    VEC_EACH (entry, query->jobs) {
-        const struct job *job = *entry;
-
-        if (!text_equal(job->result, "JobFailed") ||
-            (job->end_ms != NO_VALUE && job->end_ms <= went_on_ms))
-            continue;
-        if (!job_was_cancelled(job))
-            return job;
-        if (!cancelled && !error_is_logged)
-            cancelled = job;
-    }
-    return cancelled;
-}
-
-static void set_status(struct facts *facts, const struct query *query, bool logs_errors,
+static void set_status(struct facts *facts, const struct app *app, const struct query *query,
                        struct query_fact *fact)
 {
-    bool ended = query->end_ms != NO_VALUE;
-    const struct job *job = fatal_job(query, logs_errors && ended);
+    const struct job *job = query_fatal_job(app, query);
 
-    fact->error = facts_brief_error(&facts->texts, query->error);
-    if (!fact->error && job)
-        fact->error = facts_brief_error(&facts->texts, job->failure_reason);
-    fact->status = fact->error || job ? FACT_FAILED : ended ? FACT_SUCCEEDED : FACT_UNFINISHED;
+    if (!job && !query->error) {
+        fact->status = query->end_ms != NO_VALUE ? FACT_SUCCEEDED : FACT_UNFINISHED;
+    } else if (was_stopped_with_stream(app, query, job)) {
+        fact->status = FACT_UNFINISHED;
+    } else {
+        const char *message = query->error ? query->error : job->failure_reason;
+
+        fact->status = FACT_FAILED;
+        fact->error = text_starts_with(message, "{") ? root_cause_of(&facts->texts, message).error
+                                                     : facts_brief_error(&facts->texts, message);
+    }
 }
 
-static void add_query(struct facts *facts, const struct query *query, bool logs_errors)
+static void add_query(struct facts *facts, const struct app *app, const struct query *query)
 {
     struct query_fact *fact = VEC_ADD(facts->queries);
 
@@ -63,7 +48,7 @@ static void add_query(struct facts *facts, const struct query *query, bool logs_
         .duration_ms = elapsed(query->start_ms, query->end_ms),
         .jobs = (int64_t)query->jobs.len,
     };
-    set_status(facts, query, logs_errors, fact);
+    set_status(facts, app, query, fact);
     if (query->initial_plan)
         fact->plan_shape =
             intern(&facts->texts, str_of(shape_text(plan_shape(query->initial_plan)).text));
@@ -97,10 +82,8 @@ static void add_up_work(struct facts *facts, const struct app *app)
 
 void facts_add_queries(struct facts *facts, const struct app *app)
 {
-    bool logs_errors = spark_release(app->spark_version) >= SPARK_RELEASE(3, 4, 0);
-
     VEC_RESERVE(facts->queries, app->queries.len);
     VEC_EACH (query, app->queries)
-        add_query(facts, *query, logs_errors);
+        add_query(facts, app, *query);
     add_up_work(facts, app);
 }

@@ -25,7 +25,9 @@ struct first_ends {
 struct stage_walk {
     const struct app *app;
     struct facts *facts;
-    slot_timeline slots;
+    slot_timeline slots;       /* for the default resource profile */
+    slot_timeline other_slots; /* for the last other one that a stage had */
+    int32_t other_profile_id;
     struct host_census hosts;
     struct first_ends *first_ends; /* by the executor's index */
     int64_t slow_floor_ms;         /* no shorter task can be among the slowest */
@@ -194,6 +196,18 @@ static void summarise_samples(struct stage_walk *walk, struct stage_fact *stage)
     host_census_compare(&walk->hosts, stage);
 }
 
+static const slot_timeline *slots_for(struct stage_walk *walk, const struct stage_attempt *attempt)
+{
+    if (!attempt->resource_profile_id)
+        return &walk->slots;
+    if (attempt->resource_profile_id != walk->other_profile_id) {
+        VEC_RELEASE(walk->other_slots);
+        walk->other_slots = slot_timeline_for(walk->app, attempt->resource_profile_id);
+        walk->other_profile_id = attempt->resource_profile_id;
+    }
+    return &walk->other_slots;
+}
+
 static void describe_attempt(struct stage_walk *walk, const struct stage_attempt *attempt,
                              struct stage_fact *stage)
 {
@@ -218,7 +232,7 @@ static void describe_attempt(struct stage_walk *walk, const struct stage_attempt
     if (stage->wait_ms != NO_VALUE)
         stage->wait_ms = MAX(stage->wait_ms, 0);
     stage->active_ms = elapsed(attempt->first_launch_ms, attempt->last_finish_ms);
-    stage->slots = slots_between(&walk->slots, busy_from_ms,
+    stage->slots = slots_between(slots_for(walk, attempt), busy_from_ms,
                                  value_or(attempt->completed_ms, attempt->last_finish_ms));
 }
 
@@ -233,6 +247,13 @@ static int64_t repeated_tasks(const struct stage_attempt *attempt, int64_t succe
     if (attempt != first && first->planned_tasks > 0)
         repeated = MAX(repeated, succeeded_before + succeeded - first->planned_tasks);
     return MIN(repeated, succeeded);
+}
+
+/* When one task of a barrier stage fails, Spark throws away the work of them all. */
+static bool failed_as_barrier(const struct stage_attempt *attempt)
+{
+    return attempt->failure_reason &&
+           (attempt->is_barrier || text_contains(attempt->failure_reason, "because barrier task"));
 }
 
 static void add_stage(struct stage_walk *walk, const struct stage *source)
@@ -253,10 +274,13 @@ static void add_stage(struct stage_walk *walk, const struct stage *source)
             repeated_ms = checked_multiply(times.succeeded_ms, stage->repeated_tasks) / succeeded;
         }
 
-        struct work work = work_of_attempt(attempt, checked_add(times.failed_ms, repeated_ms));
+        bool kept_nothing = failed_as_barrier(attempt);
+        struct work work =
+            work_of_attempt(attempt, kept_nothing ? attempt->totals.sum[TASK_DURATION_MS]
+                                                  : checked_add(times.failed_ms, repeated_ms));
 
         WORK_COPY(stage, &work);
-        succeeded_before += succeeded;
+        succeeded_before += kept_nothing ? 0 : succeeded;
     }
 }
 
@@ -265,7 +289,7 @@ void facts_add_stages(struct facts *facts, const struct app *app)
     struct stage_walk walk = {
         .app = app,
         .facts = facts,
-        .slots = slot_timeline_of(app),
+        .slots = slot_timeline_for(app, 0),
         .first_ends = xcalloc(app->executors.len + 1, sizeof(struct first_ends)),
         .slow_floor_ms = NO_VALUE,
     };
@@ -277,6 +301,7 @@ void facts_add_stages(struct facts *facts, const struct app *app)
     keep_slowest(&walk);
     host_census_finish(&walk.hosts, facts);
     VEC_RELEASE(walk.slots);
+    VEC_RELEASE(walk.other_slots);
     VEC_RELEASE(walk.samples);
     VEC_RELEASE(walk.scratch);
     free(walk.first_ends);

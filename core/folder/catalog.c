@@ -65,6 +65,7 @@ const struct catalog_entry catalog[] = {
 
     FACT_TABLES(FACT_ENTRY)
 
+    {.view = &stream_batches_view},
     {.view = &findings_view},
     {.view = &what_if_view},
     {.view = &critical_path_view},

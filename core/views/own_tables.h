@@ -9,4 +9,6 @@
 
 FACT_TABLES(DECLARE_FACT_VIEW_)
 
+extern const struct view stream_batches_view;
+
 #endif

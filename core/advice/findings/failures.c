@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "core/facts/parts.h"
+#include "core/facts/outcome.h"
 
 /* A stage attempt's failed tasks of one class. */
 struct failure_tally {
@@ -130,7 +130,7 @@ static void set_harm(const struct inquiry *inquiry, struct suspect *suspect, enu
         task_ms = amount(suspect->stage->task_time_ms);
     }
     suspect->wall_ms = number_round(fmax(amount(suspect->wall_ms), wall_ms));
-    suspect->core_ms = MAX(suspect->core_ms, number_round(task_ms * amount(inquiry->task_cores)));
+    suspect->core_ms = MAX(suspect->core_ms, number_round(task_ms * inquiry->task_cores));
 }
 
 static struct suspect *suspect_oom(struct inquiry *inquiry, const struct stage_fact *stage,
@@ -237,7 +237,7 @@ static void search_executors(struct failure_search *search)
 {
     struct inquiry *inquiry = search->inquiry;
     int64_t end_ms = work_end_ms(inquiry->app);
-    double slots = fmax(amount(inquiry->facts->app.peak_cores) / amount(inquiry->task_cores), 1);
+    double slots = fmax(amount(inquiry->facts->app.peak_cores) / inquiry->task_cores, 1);
     double losses = 0;
     const struct executor *last = NULL;
 

@@ -1,0 +1,264 @@
+#include "core/facts/error.h"
+
+#include <jansson.h>
+
+#include "core/base/buf.h"
+#include "core/base/utf8.h"
+
+#define MAX_LINE_CHARACTERS 300
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define NAME_CHARACTERS CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789_.$"
+#define TRACEBACK "Traceback (most recent call last):"
+#define SPARK_EXCEPTION "org.apache.spark.SparkException"
+
+/* An error within a message: its name, and its words from that name to the end of the line. */
+struct mention {
+    struct str name, line;
+};
+
+static struct str line_at(const char *start)
+{
+    return str_trim((struct str){start, strcspn(start, "\r\n")});
+}
+
+static const char *next_line(const char *at)
+{
+    at = strchr(at, '\n');
+    return at ? at + 1 : NULL;
+}
+
+/* The end of the last occurrence of `words`, or NULL. */
+static const char *after_last(const char *text, const char *words)
+{
+    const char *end = NULL;
+
+    for (const char *at = text; (at = strstr(at, words));)
+        end = at += strlen(words);
+    return end;
+}
+
+/* These say only that something else failed, or are not names yet. */
+static bool is_hollow_condition(struct str name)
+{
+    return str_is(name, "STREAM_FAILED") || name.at[0] == '_';
+}
+
+/* Spark's conditions have several words. Loggers put single ones in brackets: [ERROR], [FATAL]. */
+static bool looks_like_condition(struct str name)
+{
+    return memchr(name.at, '_', name.len) && !(name.at[0] >= '0' && name.at[0] <= '9');
+}
+
+/* A condition opens a message, so it follows the start or an exception's name: "[DIVIDE_BY_ZERO]
+ * Division by zero." Indented lines are frames, or exceptions that were suppressed. */
+static struct mention innermost_condition(const char *message)
+{
+    struct mention found = {0};
+
+    for (const char *line = message; line; line = next_line(line)) {
+        if (*line == '\t')
+            continue;
+        for (const char *at = line; *(at += strcspn(at, "[\n")) == '['; at++) {
+            struct str name = {at + 1, strspn(at + 1, CAPITALS "0123456789_.")};
+            bool opens = at == message || (at - line >= 2 && !memcmp(at - 2, ": ", 2));
+
+            if (opens && name.at[name.len] == ']' && looks_like_condition(name) &&
+                !is_hollow_condition(name))
+                found.name = name;
+        }
+    }
+    if (found.name.at)
+        found.line = line_at(found.name.at - 1);
+    return found;
+}
+
+static bool ends_with(struct str name, const char *suffix)
+{
+    size_t len = strlen(suffix);
+
+    return name.len >= len && memcmp(name.at + name.len - len, suffix, len) == 0;
+}
+
+static bool is_exception_name(struct str name)
+{
+    return memchr(name.at, '.', name.len) &&
+           (ends_with(name, "Exception") || ends_with(name, "Error") || ends_with(name, "OOM"));
+}
+
+/* The exception whose class, whatever its name, opens the line. */
+static struct mention exception_at(const char *start)
+{
+    struct str name = {start, strspn(start, NAME_CHARACTERS)};
+
+    if (!name.len || !strchr(":\r\n", start[name.len]))
+        return (struct mention){0};
+    return (struct mention){name, line_at(start)};
+}
+
+/* The scheduler's own words come before the task's exception: "Job aborted due to stage failure:
+ * ... Lost task 0.0 in stage 1.0 (TID 4) (host executor 1): java.io.IOException: ...". Each wrapper
+ * repeats the name of its cause, so the last on the line is the innermost. */
+static struct mention exception_within(const char *text)
+{
+    const char *found = NULL;
+
+    for (const char *line = text; line && !found; line = next_line(line)) {
+        for (const char *at = line; *line != '\t' && *at && *at != '\n';) {
+            struct str word = {at, strspn(at, NAME_CHARACTERS)};
+
+            if (is_exception_name(word) && strchr(":\r\n", at[word.len]))
+                found = at;
+            at += MAX(word.len, 1);
+        }
+    }
+    return found ? exception_at(found) : (struct mention){0};
+}
+
+/* Python indents the frames, and names the exception on the first line that it does not indent. */
+static struct mention python_exception(const char *traceback)
+{
+    for (const char *line = traceback; (line = next_line(line));)
+        if ((unsigned char)*line > ' ')
+            return exception_at(line);
+    return (struct mention){0};
+}
+
+static struct mention later_of(struct mention a, struct mention b)
+{
+    return b.name.at && (!a.name.at || b.name.at > a.name.at) ? b : a;
+}
+
+static struct mention innermost_exception(const char *message)
+{
+    const char *cause = after_last(message, "\nCaused by: ");
+    const char *from_java = after_last(message, "\n: "); /* as Py4J hands an exception to Python */
+    const char *traceback = after_last(message, TRACEBACK);
+    const char *task = strstr(message, "Lost task ");
+    struct mention found = exception_within(message);
+
+    if (task && (task = strstr(task, "): ")))
+        found = later_of(found, exception_at(task + strlen("): ")));
+    if (cause)
+        found = later_of(found, later_of(exception_at(cause), exception_within(cause)));
+    if (from_java)
+        found = later_of(found, exception_within(from_java));
+    if (traceback)
+        found = later_of(found, python_exception(traceback));
+    return found;
+}
+
+/* A task that ended without an exception of its own. */
+static struct mention end_reason_within(const char *message)
+{
+    static const char *const reasons[] = {"ExecutorLostFailure", "TaskResultLost",
+                                          "TaskCommitDenied"};
+
+    for (size_t i = 0; i < ARRAY_LEN(reasons); i++) {
+        const char *at = strstr(message, reasons[i]);
+
+        if (at)
+            return (struct mention){{at, strlen(reasons[i])}, line_at(at)};
+    }
+    return (struct mention){0};
+}
+
+static void add_line(struct buf *out, struct str line)
+{
+    buf_add_str(out, utf8_prefix(line, MAX_LINE_CHARACTERS));
+}
+
+static struct root_cause cause_in_text(struct intern_pool *texts, const char *message)
+{
+    struct mention condition = innermost_condition(message);
+    struct mention exception = innermost_exception(message);
+    struct mention found = condition.name.at ? condition : exception;
+    struct buf error = {0};
+
+    /* What a lost executor last printed is not the job's error. */
+    struct mention reason = end_reason_within(message);
+
+    if (reason.name.at && (!found.name.at || found.name.at > reason.name.at))
+        found = reason;
+    if (!found.name.at)
+        found = (struct mention){text_starts_with(message, "Job ") ? STR(SPARK_EXCEPTION)
+                                                                   : (struct str){0},
+                                 line_at(message)};
+    if (found.name.at == condition.name.at && condition.name.at && exception.name.at &&
+        exception.name.at > condition.line.at + condition.line.len) {
+        const char *reason_follows =
+            memmem(found.line.at, found.line.len, " Reason: ", strlen(" Reason: "));
+
+        add_line(&error, reason_follows ? str_between(found.line.at, reason_follows) : found.line);
+        buf_add_text(&error, " Caused by: ");
+        add_line(&error, exception.line);
+    } else {
+        add_line(&error, found.line);
+    }
+
+    struct root_cause cause = {intern(texts, found.name), intern(texts, buf_str(&error))};
+
+    buf_release(&error);
+    return cause;
+}
+
+/* Spark 3.4 logs a query's error as JSON, with its class and its parameters but not its words. */
+static void spell_json_error(struct buf *out, json_t *error)
+{
+    const char *name = json_string_value(json_object_get(error, "errorClass")), *key;
+    json_t *parameters = json_object_get(error, "messageParameters"), *value;
+    const char *words = json_string_value(json_object_get(parameters, "message"));
+
+    if (!name)
+        return;
+    if (name[strspn(name, CAPITALS "0123456789_.")]) {
+        buf_printf(out, "%s: %s", name, text_or(words, ""));
+    } else if (words && (text_equal(name, "LEGACY") || *name == '_')) {
+        buf_add_text(out, words);
+    } else {
+        buf_printf(out, "[%s]", name);
+        json_object_foreach (parameters, key, value)
+            buf_printf(out, " %s=%s", key, text_or(json_string_value(value), ""));
+    }
+}
+
+struct root_cause root_cause_of(struct intern_pool *texts, const char *message)
+{
+    struct str whole = str_trim(str_of(text_or(message, "")));
+
+    if (!whole.len)
+        return (struct root_cause){0};
+
+    json_t *object = *whole.at == '{' ? json_loads(whole.at, 0, NULL) : NULL;
+    struct buf spelled = {0};
+
+    spell_json_error(&spelled, object);
+
+    struct root_cause cause = cause_in_text(texts, spelled.len ? buf_text(&spelled) : whole.at);
+
+    json_decref(object);
+    buf_release(&spelled);
+    return cause;
+}
+
+bool tells_of_cancellation(const char *message)
+{
+    if (text_starts_with(message, "[SPARK_JOB_CANCELLED"))
+        return true;
+    if (!text_starts_with(message, "Job "))
+        return false;
+    message += strlen("Job ");
+    return text_starts_with(message + strspn(message, "0123456789 "), "cancelled");
+}
+
+bool tells_of_shutdown(const char *message)
+{
+    static const char *const signs[] = {
+        "because SparkContext was shut down",
+        "on a stopped SparkContext",
+        "SparkContext has been shutdown",
+        "as part of cancellation of all jobs",
+        NULL,
+    };
+
+    return text_contains_any(message, signs);
+}

@@ -1,0 +1,24 @@
+/* The root cause in a failure's message: a stack trace, a Python traceback, or Spark's own words.
+ */
+#ifndef CORE_FACTS_ERROR_H
+#define CORE_FACTS_ERROR_H
+
+#include "core/base/intern.h"
+
+struct root_cause {
+    /* Spark's innermost error condition, else the class of the innermost exception, else the name
+     * of the task's end reason. NULL if the message has none of them. */
+    const char *error_class;
+    /* The first line of that error. A condition is followed by the exception that caused it. */
+    const char *error;
+};
+
+/* Both texts are NULL if `message` is NULL or blank. */
+struct root_cause root_cause_of(struct intern_pool *texts, const char *message);
+
+/* Whether the message says that a job was stopped from outside, and did not fail by itself. */
+bool tells_of_cancellation(const char *message);
+/* Whether it says that the Spark context was stopped under the work. */
+bool tells_of_shutdown(const char *message);
+
+#endif

@@ -1,0 +1,389 @@
+#include "core/facts/outcome.h"
+
+#include <inttypes.h>
+
+#include "core/facts/error.h"
+#include "core/facts/parts.h"
+#include "core/model/settings.h"
+
+/* A failed job wakes its query before its own end is logged, so it can seem to outlive it. */
+#define JOB_END_LAG_MS 1000
+/* Other threads carry on for a moment while a failure brings the driver down. */
+#define SHUTDOWN_MS 5000
+
+bool job_was_cancelled(const struct job *job)
+{
+    return tells_of_cancellation(job->failure_reason);
+}
+
+static bool job_failed(const struct job *job)
+{
+    return text_equal(job->result, "JobFailed");
+}
+
+static bool job_succeeded(const struct job *job)
+{
+    return text_equal(job->result, "JobSucceeded");
+}
+
+/* What an adaptive plan shows of having done without some of its stages. */
+struct replanning {
+    bool is_final, has_empty_input;
+};
+
+static struct replanning replanning_of(const struct plan *plan)
+{
+    struct replanning found = {0};
+
+    for (const struct plan_node *node = plan->nodes; node < plan->nodes + plan->nnodes; node++) {
+        found.is_final |= text_starts_with(node->description, "AdaptiveSparkPlan isFinalPlan=true");
+        found.has_empty_input |= text_starts_with(node->description, "LocalTableScan <empty>") ||
+                                 text_equal(node->name, "EmptyRelation");
+    }
+    return found;
+}
+
+/* Adaptive execution leaves behind, or cancels, the jobs whose results it no longer needs. */
+static bool was_abandoned(const struct query *query, const struct job *job, struct replanning plan)
+{
+    if (query->end_ms == NO_VALUE)
+        return false;
+    if (elapsed(query->end_ms, job->end_ms) > JOB_END_LAG_MS)
+        return true;
+    return job_was_cancelled(job) && plan.is_final &&
+           (plan.has_empty_input || job != query->jobs.items[query->jobs.len - 1]);
+}
+
+/* A job after which the query went on does not count. Nor does a cancelled one, where Spark would
+ * have logged the query's error if it had mattered. */
+const struct job *query_fatal_job(const struct app *app, const struct query *query)
+{
+    const struct job *cancelled = NULL;
+    int64_t went_on_ms = NO_VALUE;
+    bool any_failed = false;
+
+    VEC_EACH (job, query->jobs) {
+        any_failed |= job_failed(*job);
+        if (job_succeeded(*job))
+            went_on_ms = MAX(went_on_ms, (*job)->start_ms);
+    }
+    if (!any_failed)
+        return NULL;
+
+    struct replanning plan = replanning_of(&query->plan);
+    bool error_is_logged =
+        query->end_ms != NO_VALUE && spark_release(app->spark_version) >= SPARK_RELEASE(3, 4, 0);
+
+    VEC_EACH (entry, query->jobs) {
+        const struct job *job = *entry;
+
+        if (!job_failed(job) || (job->end_ms != NO_VALUE && job->end_ms <= went_on_ms) ||
+            was_abandoned(query, job, plan))
+            continue;
+        if (!job_was_cancelled(job))
+            return job;
+        if (!cancelled && !error_is_logged)
+            cancelled = job;
+    }
+    return cancelled;
+}
+
+static const struct query *root_of(const struct app *app, const struct query *query)
+{
+    const struct query *root = query ? app_find_query(app, query->root_id) : NULL;
+
+    return root && root->started ? root : query;
+}
+
+/* Spark describes a batch as "NAME\nid = ...\nrunId = ...\nbatch = N". */
+const struct stream *stream_of_query(const struct app *app, const struct query *query)
+{
+    static const char label[] = "runId = ";
+    const char *run =
+        app->streams.len ? strstr(text_or(root_of(app, query)->description, ""), label) : NULL;
+
+    if (!run)
+        return NULL;
+    run += strlen(label);
+    return text_map_get(&app->streams_by_run, (struct str){run, strcspn(run, "\n<")});
+}
+
+bool stream_died(const struct stream *stream)
+{
+    return stream->error && !tells_of_shutdown(stream->error);
+}
+
+/* A root execution that failed, or a failed job outside of any. */
+struct failed_work {
+    const struct query *query;
+    const struct job *job;
+    int64_t end_ms;
+    bool was_cancelled;
+};
+
+static bool was_stopped_from_outside(const char *message)
+{
+    return tells_of_cancellation(message) || tells_of_shutdown(message) ||
+           text_starts_with(message, "java.lang.InterruptedException");
+}
+
+/* The job that failed by itself in the root execution or in one nested in it, else any job of the
+ * root's that ended it. */
+static const struct job *job_behind(const struct facts *facts, const struct app *app,
+                                    const struct query *root)
+{
+    const struct job *job = query_fatal_job(app, root);
+
+    for (size_t i = app->queries.len; i-- > 0 && (!job || job_was_cancelled(job));) {
+        const struct query *nested = app->queries.items[i];
+
+        if (nested->root_id != root->id || nested == root)
+            continue;
+        if (!text_equal(facts->queries.items[i].status, FACT_FAILED))
+            break; /* the root went on after any earlier failure */
+
+        const struct job *its = query_fatal_job(app, nested);
+
+        job = its ? its : job;
+    }
+    return job;
+}
+
+static void keep_later(struct failed_work *latest, struct failed_work work)
+{
+    if ((!latest->query && !latest->job) || work.end_ms >= latest->end_ms)
+        *latest = work;
+}
+
+/* The last work to fail by itself, and the last that was cancelled. A stream's own end tells more
+ * than its batches do. */
+static void find_failed_work(const struct facts *facts, const struct app *app,
+                             struct failed_work *own, struct failed_work *cancelled)
+{
+    for (size_t i = 0; i < app->queries.len; i++) {
+        const struct query *query = app->queries.items[i];
+
+        if (!text_equal(facts->queries.items[i].status, FACT_FAILED))
+            continue;
+
+        const struct query *root = root_of(app, query);
+        const struct stream *stream = stream_of_query(app, query);
+        const struct job *job = query_fatal_job(app, query);
+
+        if ((root != query && root->end_ms != NO_VALUE) || (stream && stream->terminated))
+            continue;
+
+        bool stopped = job ? job_was_cancelled(job) : was_stopped_from_outside(query->error);
+        int64_t end_ms = value_or(query->end_ms, job ? job->end_ms : app->last_event_ms);
+
+        keep_later(stopped ? cancelled : own, (struct failed_work){query, job, end_ms, stopped});
+    }
+    VEC_EACH (job, app->jobs) {
+        bool stopped = job_was_cancelled(*job);
+
+        if (job_failed(*job) && (*job)->sql_id == NO_VALUE)
+            keep_later(stopped ? cancelled : own,
+                       (struct failed_work){NULL, *job, (*job)->end_ms, stopped});
+    }
+}
+
+/* Dropping a table in a `finally` block is no recovery, so after a failed job it takes a job. */
+static bool went_on_after(const struct facts *facts, const struct app *app,
+                          const struct failed_work *failed)
+{
+    const struct query *root = root_of(app, failed->query);
+
+    VEC_EACH (entry, app->jobs) {
+        const struct job *job = *entry;
+
+        if (!job_succeeded(job) || (root && root_of(app, app_find_query(app, job->sql_id)) == root))
+            continue;
+        if (failed->end_ms == NO_VALUE ? failed->job && job->id > failed->job->id
+                                       : job->start_ms >= failed->end_ms ||
+                                             elapsed(failed->end_ms, job->end_ms) > SHUTDOWN_MS)
+            return true;
+    }
+    if (failed->job || job_behind(facts, app, failed->query))
+        return false;
+    VEC_EACH (query, facts->queries)
+        if (query->id > failed->query->id && query->root_id != root->id &&
+            query->start_ms >= failed->end_ms && text_equal(query->status, FACT_SUCCEEDED))
+            return true;
+    return false;
+}
+
+static struct failed_work last_failed_work(const struct facts *facts, const struct app *app)
+{
+    struct failed_work own = {0}, cancelled = {0};
+
+    find_failed_work(facts, app, &own, &cancelled);
+
+    /* A stream can only be stopped in mid-batch, and a user may interrupt a session's command. */
+    bool cancelled_counts = (cancelled.query || cancelled.job) && !app->streaming &&
+                            !facts->app.interactive && !went_on_after(facts, app, &cancelled);
+
+    if ((own.query || own.job) && !went_on_after(facts, app, &own))
+        return own;
+    return cancelled_counts ? cancelled : (struct failed_work){0};
+}
+
+/* How many jobs the log had when the application last did work outside its streams with success. */
+static size_t jobs_until_last_batch_work(const struct app *app)
+{
+    for (size_t i = app->jobs.len; i > 0; i--) {
+        const struct query *query = app_find_query(app, app->jobs.items[i - 1]->sql_id);
+
+        if (job_succeeded(app->jobs.items[i - 1]) && query && !stream_of_query(app, query))
+            return i;
+    }
+    return 0;
+}
+
+/* The first stream to die for good: it was not started again, and no batch work followed. Without a
+ * checkpoint a restart gets a new id, so a name or a source stands for the stream too. */
+static const struct stream *dead_stream(const struct app *app)
+{
+    const struct stream *first = NULL;
+    struct id_map later_runs = {0}; /* by the address of an interned text */
+    size_t batch_work = jobs_until_last_batch_work(app);
+
+    for (size_t i = app->streams.len; i-- > 0;) {
+        struct stream *stream = app->streams.items[i];
+        const char *names[] = {stream->id, text_or(stream->name, stream->sources)};
+        bool restarted = false;
+
+        for (size_t n = 0; n < ARRAY_LEN(names); n++) {
+            const struct stream *next = id_map_get(&later_runs, (intptr_t)names[n]);
+
+            restarted |= next && next->start_ms >= stream_end_ms(stream);
+            if (names[n])
+                id_map_put(&later_runs, (intptr_t)names[n], stream);
+        }
+        if (stream_died(stream) && !restarted && batch_work <= stream->jobs_before_end &&
+            (!first || stream->jobs_before_end <= first->jobs_before_end))
+            first = stream;
+    }
+    id_map_release(&later_runs);
+    return first;
+}
+
+/* Its last batch, if that failed. */
+static const struct query *failed_batch_of(const struct facts *facts, const struct app *app,
+                                           const struct stream *stream)
+{
+    for (size_t i = app->queries.len; i-- > 0;) {
+        if (stream_of_query(app, app->queries.items[i]) != stream)
+            continue;
+
+        const struct query *root = root_of(app, app->queries.items[i]);
+
+        return text_equal(facts_find_query(facts, root->id)->status, FACT_FAILED) ? root : NULL;
+    }
+    return NULL;
+}
+
+/* A job's other stages get the same reason when it fails, but have no failed task to show. */
+static const struct stage_attempt *attempt_behind(const struct app *app, const struct job *job)
+{
+    const struct stage_attempt *found = NULL;
+
+    for (size_t i = 0; i < job->nstages; i++) {
+        const struct stage *stage = app_find_stage(app, job->stage_ids[i]);
+        const struct stage_attempt *last = stage ? stage->attempts : NULL;
+
+        while (last && last->next)
+            last = last->next;
+        if (last && last->failure_reason && (!found || last->totals.failed > found->totals.failed))
+            found = last;
+    }
+    return found;
+}
+
+/* Spark 4 gives a job the bare message of its task's error, without the causes. */
+static const char *with_causes(const struct app *app, const struct stage_attempt *attempt,
+                               const char *message)
+{
+    struct task_reader tasks = task_reader_of(app, attempt);
+    const char *fullest = message;
+    size_t len = strcspn(message, "\n");
+
+    if (*message == '[')
+        for (struct task task; task_reader_next(&tasks, &task);)
+            if (task.failure &&
+                memmem(task.failure->message, strcspn(task.failure->message, "\n"), message, len))
+                fullest = task.failure->message;
+    return fullest;
+}
+
+struct last_failure last_failure_of(const struct facts *facts, const struct app *app)
+{
+    struct last_failure failure = {0};
+
+    /* A server outlives the failures of its clients. */
+    if (text_equal(facts->app.kind, FACT_SERVER))
+        return failure;
+    failure.stream = app->streams.len ? dead_stream(app) : NULL;
+
+    struct failed_work work =
+        failure.stream ? (struct failed_work){.query = failed_batch_of(facts, app, failure.stream)}
+                       : last_failed_work(facts, app);
+
+    failure.job = work.query ? job_behind(facts, app, work.query) : work.job;
+    failure.query = work.query ? facts_find_query(facts, work.query->id) : NULL;
+    failure.was_cancelled = work.was_cancelled && (!failure.job || job_was_cancelled(failure.job));
+    if (failure.job && !job_was_cancelled(failure.job)) {
+        failure.attempt = attempt_behind(app, failure.job);
+        failure.message = failure.job->failure_reason;
+    }
+    if (failure.attempt)
+        failure.message = with_causes(app, failure.attempt,
+                                      text_or(failure.message, failure.attempt->failure_reason));
+    /* A stream's own exception has lost the condition that its batch failed with. */
+    if (!failure.message && work.query &&
+        (!failure.stream || text_starts_with(work.query->error, "[")))
+        failure.message = work.query->error;
+    if (!failure.message && failure.stream)
+        failure.message = failure.stream->error;
+    if (!failure.message && failure.job)
+        failure.message = failure.job->failure_reason;
+    return failure;
+}
+
+/* The application ended while its last job ran, and no query tells how that went. */
+static bool left_work_open(const struct facts *facts, const struct app *app)
+{
+    const struct job *job = app->jobs.len ? app->jobs.items[app->jobs.len - 1] : NULL;
+    const struct query_fact *query = job ? facts_find_query(facts, job->sql_id) : NULL;
+
+    return job && !job->result && !app->streaming && !text_equal(facts->app.kind, FACT_SERVER) &&
+           (!query || text_equal(query->status, FACT_UNFINISHED));
+}
+
+static void name_error(struct facts *facts, const struct app *app,
+                       const struct last_failure *failure)
+{
+    struct root_cause cause = root_cause_of(&facts->texts, failure->message);
+
+    if (failure->stream && failure->message == failure->stream->error)
+        cause = stream_root_cause(&facts->texts, failure->stream);
+    facts->app.error_class = cause.error_class;
+    facts->app.error = cause.error;
+    if (!cause.error && value_or(app->exit_code, 0) != 0)
+        facts->app.error = arena_printf(&facts->texts.arena,
+                                        "The driver ended with exit code %" PRId64, app->exit_code);
+}
+
+/* An exit code of 0 proves nothing: Spark's shutdown hook logs it after an uncaught exception. */
+void facts_add_outcome(struct facts *facts, const struct app *app)
+{
+    struct last_failure failure = last_failure_of(facts, app);
+
+    if (!app->ended) {
+        facts->app.outcome = FACT_UNFINISHED;
+    } else if (failure.stream || failure.query || failure.job || value_or(app->exit_code, 0) != 0) {
+        facts->app.outcome = FACT_FAILED;
+        name_error(facts, app, &failure);
+    } else {
+        facts->app.outcome = left_work_open(facts, app) ? FACT_UNFINISHED : FACT_SUCCEEDED;
+    }
+}
