@@ -48,6 +48,9 @@ const struct command commands[] = {
      "output. With one OUTPUT, each job's latest run there is held against the one before."},
     {"merge", merge_command, FOR_MERGE, 1, SIZE_MAX, "[OPTIONS] OUTPUT...",
      "Join earlier outputs into one, with combined/. Their logs are not needed."},
+    {"profiling", profiling_command, FOR_OTHERS | WITH_OWN_FLAGS, 0, SIZE_MAX,
+     "--eventlogs LOG,... [FLAGS]",
+     "Take the flags of 'spark_rapids profiling', and write its layout."},
     {"tables", tables_command, FOR_OTHERS, 0, 1, "[NAME]",
      "List every table and column, with its unit and meaning."},
     /* Spelled like options, so that they can never be the name of a log. */

@@ -29,6 +29,7 @@ extern const size_t commands_len;
 int profile_command(struct settings *settings);
 int diff_command(struct settings *settings);
 int merge_command(struct settings *settings);
+int profiling_command(struct settings *settings);
 int tables_command(struct settings *settings);
 
 /* Prints the error, and gives `status` back. */

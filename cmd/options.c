@@ -49,6 +49,8 @@ const struct option options[] = {
     {"output-sql-ids-aligned", 0, FLAG(profile.sql_ids_aligned), READS_LOGS | SHAPES_FOLDER,
      .help = "List the SQL ids without Delta Lake's metadata queries, to line up CPU and GPU "
              "runs."},
+    {"connect-statements", 0, FLAG(profile.connect_statements), READS_LOGS | SHAPES_FOLDER,
+     .help = "Write the text of each request to a Spark Connect server."},
     {"platform", 0, VALUE("NAME", text_value, profile.platform), READS_LOGS | SHAPES_FOLDER,
      .help = "Where the applications ran, such as onprem, emr or dataproc. Without it, the log "
              "tells."},
@@ -109,9 +111,7 @@ const struct option options[] = {
 
     {"csv", 'c', FLAG(unused), ALWAYS, .help = "Accepted; CSV is always written.",
      .heading = "Other"},
-    {"connect-statements", 0, FLAG(connect_statements), READS_LOGS,
-     .help = "Accepted with a warning; there are no Spark Connect tables."},
-    {"no-connect-statements", 0, FLAG(unused), READS_LOGS, .help = "Accepted."},
+    {"no-connect-statements", 0, FLAG(unused), READS_LOGS, .help = "Accepted; that is the default."},
     {"help", 'h', FLAG(help), ALWAYS, .help = "Show this help."},
     {"version", 0, FLAG(version), ALWAYS, .help = "Show the version."},
 };

@@ -54,9 +54,6 @@ int run_check_options(struct settings *settings, struct err *err)
         warn_of_ignored_tuner_keys(profile);
     else if (tuner_files[0] || tuner_files[1] || tuner_files[2])
         terminal_complain("warning: the tuner's files have no effect without --auto-tuner");
-    if (settings->connect_statements)
-        terminal_complain("warning: --connect-statements has no effect: Spark Connect tables are "
-                          "not supported");
     return 0;
 }
 

@@ -111,8 +111,10 @@ static int read_words(struct parser *parser, struct err *err)
     while (rc == 0 && *parser->rest) {
         char *word = *parser->rest++;
 
-        if (!options_ended && read_command(parser->settings, word))
+        if (!options_ended && read_command(parser->settings, word)) {
+            options_ended = parser->settings->command->option_trait & WITH_OWN_FLAGS;
             continue;
+        }
         if (options_ended || word[0] != '-' || !word[1])
             VEC_PUSH(parser->settings->operands, word);
         else if (text_equal(word, "--"))

@@ -12,7 +12,7 @@ struct settings {
     VEC(char *) operands;         /* borrowed from argv */
     const char *output_directory; /* NULL if it was not given */
     const char *driver_log;
-    bool combined, compare, sqlite, no_recursion, connect_statements, help, version;
+    bool combined, compare, sqlite, no_recursion, help, version;
     bool unused; /* for the options that are only accepted */
     struct profile_options profile;
     struct sweep_options sweep;

@@ -82,6 +82,7 @@ enum log_outcome profile_log(const struct log_job *job, struct intern_pool *text
     app_init(&app);
     app.wants_plan_text = plan_text_wanted;
     app.plan_text_context = job->options;
+    app.connect.keeps_statements = job->options->connect_statements;
 
     enum log_outcome outcome = read_log(job, &app, &reading, err);
 

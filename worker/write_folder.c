@@ -5,11 +5,10 @@
 #include "core/advice/tuner/tuner.h"
 #include "core/base/file.h"
 #include "core/folder/catalog.h"
+#include "core/folder/platform_files.h"
 #include "core/render/render.h"
+#include "core/views/connect.h"
 #include "core/views/plans/plan_text.h"
-#include "core/views/platform.h"
-
-#define REPORT_FILE "profile.log"
 
 static int write_tables(const struct profile *profile, const char *folder, struct buf *report,
                         struct err *err)
@@ -44,7 +43,7 @@ static int write_tables_and_report(const struct profile *profile, const char *fo
     int rc = write_tables(profile, folder, &report.buf, err);
 
     if (rc == 0 && profile->options->auto_tuner) {
-        buf_add_text(&report.buf, "\n### D. Recommended Configuration ###\n");
+        buf_add_text(&report.buf, "\n" TUNER_HEADING "\n");
         rc = tuner_advise_app(profile, folder, &report.buf, err);
     }
     if (rc == 0)
@@ -60,9 +59,13 @@ int write_folder(const struct profile *profile, const char *staged_folder, struc
         bool wanted;
         int (*write)(const struct profile *profile, const char *staged_folder, struct err *err);
     } outputs[] = {
-        {true, write_tables_and_report},    {true, plan_files_write},
-        {true, platform_write_files},       {options->generate_timeline, timeline_write},
-        {options->generate_dot, dot_write}, {options->html, app_page_write},
+        {true, write_tables_and_report},
+        {true, plan_files_write},
+        {true, platform_write_files},
+        {options->connect_statements, connect_statements_write},
+        {options->generate_timeline, timeline_write},
+        {options->generate_dot, dot_write},
+        {options->html, app_page_write},
     };
     int rc = directory_make(staged_folder, err);
 

@@ -155,6 +155,19 @@ static bool tells_nothing(struct str value)
     return false;
 }
 
+/* After the name of a pair: key: "password" value: "x" in protobuf's text, or the same in JSON. */
+static bool take_value_field(struct str text, const char **after_name)
+{
+    const char *at = *after_name;
+
+    while (at - *after_name < MAX_LOOKAHEAD && is_one_of(byte_at(text, at, 0), ",\"" BLANKS))
+        at++;
+    if (!take(text, &at, "value:") && !take(text, &at, "value\":"))
+        return false;
+    *after_name = at;
+    return true;
+}
+
 enum link {
     LINK_NONE,
     LINK_ASSIGNS,   /* name=value */
@@ -173,7 +186,9 @@ static enum link take_link(struct str text, struct str name, const char **at)
     bool spaced = take_spaces(text, at);
     enum link link = LINK_NONE;
 
-    if (take(text, at, "->") || take(text, at, "=>")) {
+    if (quote && take_value_field(text, at)) {
+        link = LINK_IF_QUOTED;
+    } else if (take(text, at, "->") || take(text, at, "=>")) {
         link = LINK_MAPS;
     } else if (take(text, at, "=")) {
         if (spaced && byte_at(text, *at, 0) == '=')

@@ -4,6 +4,8 @@
 
 #include "core/views/profile.h"
 
+#define REPORT_FILE "profile.log"
+
 enum report_section {
     SECTION_NONE, /* the table is only a CSV file */
     SECTION_INFORMATION,

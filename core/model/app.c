@@ -35,6 +35,7 @@ void app_release(struct app *app)
     VEC_RELEASE(app->streams);
     VEC_RELEASE(app->accumulators);
     VEC_RELEASE(app->task_failures);
+    connect_release(&app->connect);
     text_map_release(&app->executors_by_id);
     text_map_release(&app->streams_by_run);
     text_map_release(&app->current_metric_names);

@@ -10,6 +10,7 @@
 #include "core/base/intern.h"
 #include "core/base/number.h"
 #include "core/model/accumulator.h"
+#include "core/model/connect.h"
 #include "core/model/plan.h"
 #include "core/model/properties.h"
 #include "core/model/stream.h"
@@ -158,6 +159,7 @@ struct app {
     VEC(struct stream *) streams; /* in order of first mention */
     VEC(struct accumulator *) accumulators;
     VEC(struct task_failure) task_failures;
+    struct connect connect;
 
     struct text_map executors_by_id, streams_by_run, current_metric_names;
     struct id_map jobs_by_id, stages_by_id, queries_by_id, accumulators_by_id;

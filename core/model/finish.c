@@ -87,6 +87,7 @@ void app_finish(struct app *app)
     settle_identity(app);
     settle_times(app);
     accumulators_finish(app);
+    connect_finish(&app->connect);
     VEC_EACH (query, app->queries)
         plan_map_stages(app, *query);
 }

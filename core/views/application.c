@@ -20,7 +20,8 @@
     X(TEXT, runtime, "sparkRuntime", "text", "SPARK, SPARK_RAPIDS, PHOTON or AURON") \
     X(TEXT, version, "sparkVersion", "text", "Spark version; on Databricks, the runtime's name") \
     X(BOOL, gpu_plugin, "pluginEnabled", "flag", "The RAPIDS plugin was on") \
-    X(INT, core_seconds, "totalCoreSeconds", "s", "Executor cores times their lifetime, rounded up")
+    X(INT, core_seconds, "totalCoreSeconds", "s", "Executor cores times their lifetime, rounded up") \
+    X(INT, exit_code, "exitCode", "number", "The driver's exit code, if Spark 4 logged one")
 
 #define LOG_PATH_COLUMNS(X) \
     APP_NAME_COLUMNS(X) \
@@ -95,6 +96,7 @@ static void application_rows(const struct profile *profile, SINK(application_row
                        .version = app->spark_version,
                        .gpu_plugin = app->gpu_plugin,
                        .core_seconds = core_ms / 1000 + (core_ms % 1000 > 0),
+                       .exit_code = app->exit_code,
                    });
     buf_release(&text);
 }

@@ -38,7 +38,7 @@
     X(INT, semaphore_wait_ms, "gpuSemaphoreWaitTimeTotal", "ms", "Time that its tasks waited for the GPU") \
     X(TEXT, nodes, "SQL Nodes(IDs)", "list", "Plan nodes that have metrics in the stage")
 
-enum io_figure { IO_ROWS, IO_SCAN, IO_BATCHES, IO_BUFFER, IO_WRITE, IO_FETCH, IO_DECODE, IO_FIGURE_COUNT };
+enum io_figure { IO_ROWS, IO_SCAN, IO_BATCHES, IO_BUFFER, IO_WRITE, IO_FETCH, IO_DECODE, IO_DECODED, IO_FIGURE_COUNT };
 
 /* Times keep their metric's unit: ms for `timing`, ns for `nsTiming`. */
 #define IO_SPREADS(Y, X) \
@@ -48,7 +48,8 @@ enum io_figure { IO_ROWS, IO_SCAN, IO_BATCHES, IO_BUFFER, IO_WRITE, IO_FETCH, IO
     SPREAD(Y, X, buffer, "bufferTime", "ms or ns, as the metric", "Reading into host memory", IO_BUFFER, 1) \
     SPREAD(Y, X, write, "shuffleWriteTime", "ns", "Writing shuffle data", IO_WRITE, 1) \
     SPREAD(Y, X, fetch, "fetchWaitTime", "ms", "Waiting for shuffle blocks", IO_FETCH, 1) \
-    SPREAD(Y, X, decode, "gpuDecodeTime", "ms or ns, as the metric", "Decoding on the GPU", IO_DECODE, 1)
+    SPREAD(Y, X, decode, "gpuDecodeTime", "ms or ns, as the metric", "Decoding on the GPU", IO_DECODE, 1) \
+    SPREAD(Y, X, decoded, "decodedBatchBytes", "bytes", "Size of the batches that a GPU scan decoded", IO_DECODED, 1)
 
 #define IO_DIAGNOSTIC_COLUMNS(X) \
     APP_COLUMNS(X) \
@@ -145,6 +146,7 @@ static enum io_figure io_figure_of(const char *metric_name)
         {"rs. shuffle write time", IO_WRITE},
         {"fetch wait time", IO_FETCH},
         {"GPU decode time", IO_DECODE},
+        {"decoded batch bytes", IO_DECODED},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(names); i++)

@@ -17,6 +17,7 @@ struct profile_options {
     struct table_style style;
     bool diagnostic_views;
     bool sql_ids_aligned;
+    bool connect_statements;
     bool print_plans;
     bool print_plan_graph;
     bool generate_dot;

@@ -51,7 +51,4 @@ struct source_cluster {
 /* False if the log announces no executor. */
 bool source_cluster_of(const struct app *app, struct source_cluster *cluster);
 
-/* cluster_information.json and spark_rapids_build_info.json */
-int platform_write_files(const struct profile *profile, const char *staged_folder, struct err *err);
-
 #endif

@@ -87,11 +87,6 @@ def test_a_mistyped_command_is_pointed_out(tmp_path):
     assert "did you mean" not in run(tmp_path / "out", "dif", cwd=tmp_path).stderr
 
 
-def test_connect_statements_is_a_warning(tmp_path):
-    result = run(tmp_path / "out", "--connect-statements", write_log(tmp_path / "log", "app-1"))
-    assert "warning: --connect-statements" in result.stderr
-
-
 def test_help_opens_with_three_examples_and_the_man_page_has_its_options():
     text = say("--help")
     assert text.partition("Usage:")[0].count("\n  sparkprof ") == 3

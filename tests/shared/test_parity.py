@@ -1,6 +1,7 @@
 """The reference tables, cases and checkers of the shared folder."""
 
 import csv
+import shlex
 import subprocess
 
 import pytest
@@ -9,6 +10,7 @@ from support.program import PROGRAM, ROOT, SHARED, read_table, run
 
 RAPIDS = SHARED / "logs/rapids"
 DIFFERENCES = ROOT / "tests/upstream-differences.tsv"
+WITHOUT_NEW_COLUMNS = ROOT / "tests/shared/without-new-columns"
 UPSTREAMS_PATTERN = "(?i).*password.*"
 
 
@@ -24,8 +26,9 @@ UPSTREAMS_PATTERN = "(?i).*password.*"
 )
 def test_checker_passes(checker):
     tool, *options = checker
+    program = shlex.join(map(str, [WITHOUT_NEW_COLUMNS, PROGRAM])) if tool == "parity" else PROGRAM
     done = subprocess.run(
-        [SHARED / "tools" / tool, PROGRAM, *options], capture_output=True, text=True
+        [SHARED / "tools" / tool, program, *options], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -57,7 +60,8 @@ def test_the_io_diagnostics_example(tmp_path):
     options = ["--with-app-index", "--enable-diagnostic-views"]
     result = run(tmp_path, *options, RAPIDS / "rapids_join_eventlog.zstd")
     got = result.table("local-1622814619968/io_diagnostic_metrics")
-    assert got[:5] == list(csv.DictReader(seed[start : start + 6]))
+    want = list(csv.DictReader(seed[start : start + 6]))
+    assert [{name: row[name] for name in want[0]} for row in got[:5]] == want
 
 
 def test_gpu_time_is_in_milliseconds(tmp_path):

@@ -31,6 +31,7 @@ static const char *const texts[] = {
     "SET fs.s3a.secret.key = «abc» now",
     "CREATE USER u IDENTIFIED BY '«p»'",
     "login with password: «p» failed",
+    "{\"key\": \"db.password\", \"value\": \"«p»\"}",
     "<password>«p»</password>",
     "Authorization: Bearer «abc123.def» and Authorization: Basic «dTpw»",
     "-----BEGIN RSA PRIVATE KEY-----«\nMIIE\nab==\n»-----END RSA PRIVATE KEY-----",

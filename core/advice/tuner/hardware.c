@@ -11,13 +11,13 @@ static const struct gpu gpus[] = {
 };
 
 static const struct provider providers[] = {
-    {PLATFORM_ONPREM, NULL, 0, false},
-    {PLATFORM_DATABRICKS_AWS, "g5.8xlarge", 0.35, true},
-    {PLATFORM_DATABRICKS_AZURE, "Standard_NC8as_T4_v3", 0.3, true},
-    {PLATFORM_DATAPROC, "g2-standard-16", 0.2, false},
-    {PLATFORM_DATAPROC_GKE, "g2-standard-16", 0.2, false},
-    {PLATFORM_DATAPROC_SERVERLESS, "g2-standard-16", 0.2, false},
-    {PLATFORM_EMR, "g6.4xlarge", 0.3, false},
+    {PLATFORM_ONPREM, NULL, NULL, 0, false},
+    {PLATFORM_DATABRICKS_AWS, "g5.8xlarge", "m6gd.2xlarge", 0.35, true},
+    {PLATFORM_DATABRICKS_AZURE, "Standard_NC8as_T4_v3", "Standard_E8ds_v4", 0.3, true},
+    {PLATFORM_DATAPROC, "g2-standard-16", "n1-standard-16", 0.2, false},
+    {PLATFORM_DATAPROC_GKE, "g2-standard-16", "n1-standard-16", 0.2, false},
+    {PLATFORM_DATAPROC_SERVERLESS, "g2-standard-16", "n1-standard-16", 0.2, false},
+    {PLATFORM_EMR, "g6.4xlarge", "i3.2xlarge", 0.3, false},
 };
 
 /* The count of an instance type to which one, two or four GPUs are attached. */

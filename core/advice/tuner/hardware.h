@@ -21,9 +21,9 @@ struct machine {
 /* What a platform offers. */
 struct provider {
     const char *platform;
-    const char *usual_instance; /* NULL on premises */
-    double reserved_share;      /* of a worker's memory, which executors cannot have */
-    bool sizes_executors;       /* it sets their number, cores and overhead itself */
+    const char *usual_instance, *usual_driver; /* NULL on premises */
+    double reserved_share; /* of a worker's memory, which executors cannot have */
+    bool sizes_executors;  /* it sets their number, cores and overhead itself */
 };
 
 /* Takes "t4" as well as "Tesla T4" or "nvidia-tesla-t4". NULL if the GPU is not known. */

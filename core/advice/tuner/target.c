@@ -215,14 +215,15 @@ static int read_wishes(struct target *target, struct yaml_file *file, const stru
 static int read_target_cluster(struct target *target, struct yaml_file *file)
 {
     struct description worker = {0};
-    const struct yaml_item *driver = NULL, *worker_info = NULL, *wishes = NULL;
+    const struct yaml_item *driver = NULL, *driver_instance = NULL, *worker_info = NULL,
+                           *wishes = NULL;
     int64_t memory_gib = 0;
     const struct yaml_field sections[] = {
         {"driverInfo", .map = &driver},
         {"workerInfo", .map = &worker_info},
         {"sparkProperties", .map = &wishes},
     };
-    const struct yaml_field driver_fields[] = {{.key = "instanceType"}};
+    const struct yaml_field driver_fields[] = {{"instanceType", .scalar = &driver_instance}};
     const struct yaml_field worker_fields[] = {
         {"instanceType", .scalar = &worker.instance},
         {"cpuCores", .count = &worker.cores},
@@ -233,6 +234,7 @@ static int read_target_cluster(struct target *target, struct yaml_file *file)
     if (YAML_READ(file, file->root, sections) < 0 || YAML_READ(file, driver, driver_fields) < 0 ||
         YAML_READ(file, worker_info, worker_fields) < 0)
         return -1;
+    target->driver_instance = driver_instance ? driver_instance->text : NULL;
     worker.memory_mib = memory_gib * (GIB / MIB);
     if (take_machine(target, file, &worker, worker_info, "cpuCores and memoryGB") < 0)
         return -1;

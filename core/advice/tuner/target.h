@@ -22,6 +22,7 @@ struct target {
     const struct provider *provider;
     bool has_machine; /* otherwise only `machine.gpu` is set, and executors keep their shape */
     struct machine machine;
+    const char *driver_instance;        /* NULL if not given */
     int64_t workers;                    /* 0 if not given */
     struct properties cluster_settings; /* they hold where the log is silent */
     VEC(struct user_wish *) wishes;

@@ -5,6 +5,11 @@
 #include "core/views/driver_log.h"
 #include "core/views/profile.h"
 
+/* The lines that open its part of a text report. */
+#define TUNER_HEADING "### D. Recommended Configuration ###"
+#define TUNER_SETTINGS_HEADING "Spark Properties:"
+#define TUNER_COMMENTS_HEADING "Comments:"
+
 /* Reads the YAML files that the options name, so that a mistake stops the run before it starts. */
 int tuner_check_options(const struct profile_options *options, struct err *err);
 /* Appends a line for each key or name in those files that is ignored. */

@@ -1,6 +1,8 @@
-/* The two JSON files that tell what an application ran on. */
+#include "core/folder/platform_files.h"
+
 #include <jansson.h>
 
+#include "core/advice/tuner/cluster.h"
 #include "core/views/platform.h"
 
 /* Takes over `document`. */
@@ -49,7 +51,36 @@ static void set_count(json_t *object, const char *key, int64_t count)
     json_object_set_new(object, key, json_integer(count));
 }
 
-static json_t *cluster_information(const struct profile *profile)
+static void add_dynamic_allocation(json_t *cluster, const struct source_cluster *shape)
+{
+    json_object_set_new(cluster, "dynamicAllocationEnabled",
+                        json_boolean(shape->dynamic_allocation));
+    set_if_known(cluster, "dynamicAllocationMaxExecutors", shape->max_executors);
+    set_if_known(cluster, "dynamicAllocationMinExecutors", shape->min_executors);
+    set_if_known(cluster, "dynamicAllocationInitialExecutors", shape->initial_executors);
+}
+
+static json_t *recommended_cluster(const struct recommended_cluster *advice, const json_t *source,
+                                   const struct source_cluster *shape)
+{
+    const char *logged_driver = json_string_value(json_object_get(source, "driverNodeType"));
+    json_t *cluster = json_object();
+
+    json_object_set(cluster, "vendor", json_object_get(source, "vendor"));
+    set_count(cluster, "coresPerExecutor", advice->cores_per_executor);
+    set_count(cluster, "numWorkerNodes", advice->nodes);
+    set_count(cluster, "numGpusPerNode", advice->gpus_per_node);
+    set_count(cluster, "numExecutors", advice->executors);
+    set_if_known(cluster, "gpuDevice", advice->gpu);
+    add_dynamic_allocation(cluster, shape);
+    set_if_known(cluster, "driverNodeType",
+                 text_or(advice->driver_type, text_or(logged_driver, advice->usual_driver_type)));
+    set_if_known(cluster, "workerNodeType", advice->worker_type);
+    return cluster;
+}
+
+static json_t *cluster_information(const struct profile *profile,
+                                   const struct recommended_cluster *advice)
 {
     const struct app *app = profile->app;
     json_t *document = json_object();
@@ -70,13 +101,12 @@ static json_t *cluster_information(const struct profile *profile)
     set_count(cluster, "numExecutors", shape.executors);
     set_count(cluster, "numWorkerNodes", shape.nodes);
     set_count(cluster, "executorHeapMemory", shape.executor_heap_mib);
-    json_object_set_new(cluster, "dynamicAllocationEnabled",
-                        json_boolean(shape.dynamic_allocation));
-    set_if_known(cluster, "dynamicAllocationMaxExecutors", shape.max_executors);
-    set_if_known(cluster, "dynamicAllocationMinExecutors", shape.min_executors);
-    set_if_known(cluster, "dynamicAllocationInitialExecutors", shape.initial_executors);
+    add_dynamic_allocation(cluster, &shape);
     add_names(cluster, app, platform);
     json_object_set_new(document, "sourceClusterInfo", cluster);
+    if (advice->executors)
+        json_object_set_new(document, "recommendedClusterInfo",
+                            recommended_cluster(advice, cluster, &shape));
     return document;
 }
 
@@ -100,8 +130,15 @@ static json_t *build_information(const struct app *app)
 
 int platform_write_files(const struct profile *profile, const char *staged_folder, struct err *err)
 {
-    if (write_json(cluster_information(profile), staged_folder, "cluster_information.json", err) <
-        0)
+    struct recommended_cluster advice = {0};
+    struct intern_pool texts = {0};
+    int rc = profile->options->auto_tuner ? cluster_recommend(profile, &texts, &advice, err) : 0;
+
+    if (rc == 0)
+        rc = write_json(cluster_information(profile, &advice), staged_folder,
+                        "cluster_information.json", err);
+    intern_release(&texts);
+    if (rc < 0)
         return -1;
     return write_json(build_information(profile->app), staged_folder,
                       "spark_rapids_build_info.json", err);
