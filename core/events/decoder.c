@@ -1,6 +1,7 @@
 /* Dispatch: the event's name is read off the front of the line, and picks the decoder. */
 #include "core/events/decoder.h"
 
+#include "core/events/connect.h"
 #include "core/events/families.h"
 
 #define CORE_EVENT "SparkListener"
@@ -41,6 +42,13 @@ static const struct event_type events[] = {
     EVENT(STREAM_EVENT "ProgressEvent", decode_stream_progress),
     EVENT(STREAM_EVENT "StartedEvent", decode_stream_start),
     EVENT(STREAM_EVENT "TerminatedEvent", decode_stream_end),
+    EVENT(CONNECT_EVENT "OperationStarted", decode_operation_start),
+    EVENT(CONNECT_EVENT "OperationFinished", decode_operation_finish),
+    EVENT(CONNECT_EVENT "OperationClosed", decode_operation_close),
+    EVENT(CONNECT_EVENT "OperationFailed", decode_operation_fail),
+    EVENT(CONNECT_EVENT "OperationCanceled", decode_operation_cancel),
+    EVENT(CONNECT_EVENT "SessionStarted", decode_session_start),
+    EVENT(CONNECT_EVENT "SessionClosed", decode_session_close),
     EVENT(CORE_EVENT "StageExecutorMetrics", decode_stage_executor_metrics),
     EVENT(CORE_EVENT "ExecutorAdded", decode_executor_added),
     EVENT(CORE_EVENT "ExecutorRemoved", decode_executor_removed),
@@ -96,7 +104,7 @@ static enum line_kind pass_over(struct str line)
 static bool is_server_event(struct str name)
 {
     static const char *const families[] = {
-        "org.apache.spark.sql.connect.service.SparkListenerConnect",
+        CONNECT_EVENT,
         "org.apache.spark.sql.hive.thriftserver.ui.SparkListenerThriftServer",
         "org.apache.kyuubi.engine.spark.events.",
     };

@@ -2,6 +2,7 @@
 
 #include "core/advice/findings/findings.h"
 #include "core/advice/replay/what_if.h"
+#include "core/views/connect.h"
 #include "core/views/oom_signals.h"
 #include "core/views/own_tables.h"
 #include "core/views/plans/plan_views.h"
@@ -40,6 +41,8 @@ const struct catalog_entry catalog[] = {
     {.view = &stage_metrics_view},
     {.view = &codegen_view},
     {.view = &plan_graph_view, .is_enabled = with_plan_graph},
+    {.view = &connect_sessions_view},
+    {.view = &connect_operations_view},
 
     {.view = &job_totals_view},
     {.view = &stage_totals_view},

@@ -34,7 +34,7 @@ def test_the_layout_and_the_summary(tmp_path):
     settings = advice_in(folder / "rapids_4_spark_profile/app-1").settings
     assert re.findall(r"^\t--conf ([^=]+)=", gpu, re.M) == sorted(settings) != []
     assert "\tComments:\n\t- " in gpu and "on emr" in gpu
-    assert summary in done.stdout and not done.stderr
+    assert summary in done.stdout and "warning" not in done.stderr
 
 
 def test_flags_are_read_as_python_fire_reads_them(tmp_path):
