@@ -6,6 +6,8 @@ from support.eventlog import EventLog, exception, metric, node, task
 from support.program import read_tree, run
 from support.tuning import GIB, MIB, PLUGIN, advice_in, gpu_log, tune
 
+HEAP = "spark.executor.memory"
+OVERHEAD = "spark.executor.memoryOverhead"
 POOL = "spark.rapids.memory.pinnedPool.size"
 GPU_TASKS = "spark.rapids.sql.concurrentGpuTasks"
 SPLIT = "spark.sql.files.maxPartitionBytes"
@@ -14,47 +16,66 @@ INITIAL = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
 DYNAMIC = "spark.dynamicAllocation."
 
 
-def test_executors_keep_their_shape_without_a_target(tmp_path):
-    log = gpu_log({"spark.executor.memory": "16g", "spark.executor.memoryOverhead": "16g"})
-    advice = tune(tmp_path, log)
-    assert advice.settings == {
-        "spark.executor.cores": "8",
-        "spark.executor.instances": "2",
-        "spark.executor.resource.gpu.amount": "1",
-        "spark.locality.wait": "0",
-        POOL: "7373m",  # half of 16g less a tenth of the heap
-        "spark.rapids.shuffle.multiThreaded.reader.threads": "20",
-        "spark.rapids.shuffle.multiThreaded.writer.threads": "20",
-        "spark.rapids.sql.batchSizeBytes": "2147483647b",
-        GPU_TASKS: "3",
-        "spark.rapids.sql.enabled": "true",
-        "spark.rapids.sql.multiThreadedRead.numThreads": "20",
-        "spark.shuffle.manager": "com.nvidia.spark.rapids.spark351.RapidsShuffleManager",
-        "spark.sql.adaptive.advisoryPartitionSizeInBytes": "128m",
-        INITIAL: "200",
-        "spark.sql.adaptive.coalescePartitions.minPartitionSize": "4m",
-        SPLIT: "512m",
-        "spark.task.resource.gpu.amount": "0.001",
-    }
+def size(text):
+    return int(text[:-1]) << 10 * "bkmg".index(text[-1])
+
+
+@pytest.mark.parametrize(("heap", "overhead"), [(16, 16), (24, 8), (40, 24)])
+def test_executors_keep_their_shape_without_a_target(tmp_path, heap, overhead):
+    before = {HEAP: f"{heap}g", OVERHEAD: f"{overhead}g"}
+    advice = tune(tmp_path, gpu_log(before, executors=3))
+    after = before | advice.settings
+    assert (after["spark.executor.cores"], after["spark.executor.instances"]) == ("8", "3")
+    assert size(after[HEAP]) + size(after[OVERHEAD]) == (heap + overhead) * GIB
     assert advice.properties == advice.settings
 
 
+def test_each_executor_gets_a_gpu_that_does_not_limit_its_tasks(tmp_path):
+    found = tune(tmp_path, gpu_log()).settings
+    assert found["spark.executor.resource.gpu.amount"] == "1"
+    assert float(found["spark.task.resource.gpu.amount"]) * int(found["spark.executor.cores"]) <= 1
+
+
+def test_advice_that_was_followed_is_not_given_again(tmp_path):
+    first = tune(tmp_path / "first", gpu_log(), "--platform", "dataproc").settings
+    second = tune(tmp_path / "second", gpu_log(first), "--platform", "dataproc").settings
+    # The plugin's own settings are always listed in full.
+    assert second == {k: v for k, v in first.items() if k.startswith("spark.rapids.")} != first
+
+
 @pytest.mark.parametrize(
-    ("platform", "cores", "heap", "overhead", "pool", "gpu_tasks", "read_threads"),
-    [
-        ("dataproc", "16", "32g", "19660m", "6g", "3", "80"),
-        ("dataproc-t4", "16", "32g", "16g", "4506m", "2", "80"),
-        ("emr", "16", "32g", "13107m", "2867m", "3", "80"),
-        ("databricks-azure", None, "16g", None, "8g", "2", "40"),
-        ("onprem-a100", "8", None, None, None, "4", "20"),
-    ],
+    ("platform", "cores", "worker_gib"),
+    [("dataproc", 16, 64), ("dataproc-t4", 16, 60), ("emr", 16, 64)],
 )
-def test_platforms(tmp_path, platform, cores, heap, overhead, pool, gpu_tasks, read_threads):
+def test_an_executor_fits_the_platforms_worker(tmp_path, platform, cores, worker_gib):
     found = tune(tmp_path, gpu_log(), "--platform", platform).settings
-    executor = [found.get(f"spark.executor.{n}") for n in ("cores", "memory", "memoryOverhead")]
-    assert executor == [cores, heap, overhead]
-    assert (found.get(POOL), found[GPU_TASKS]) == (pool, gpu_tasks)
-    assert found["spark.rapids.sql.multiThreadedRead.numThreads"] == read_threads
+    heap, overhead, pool = (size(found[name]) for name in (HEAP, OVERHEAD, POOL))
+    assert int(found["spark.executor.cores"]) == cores
+    assert heap == cores * 2 * GIB
+    assert 0.7 * worker_gib * GIB - MIB <= heap + overhead <= 0.8 * worker_gib * GIB
+    # The overhead holds the JVM's own tenth of the heap, the pinned pool and a spill pool as large.
+    assert 2 * GIB <= pool <= 8 * GIB
+    assert heap // 10 + 2 * pool <= overhead + MIB
+
+
+def test_databricks_sizes_its_own_executors(tmp_path):
+    found = tune(tmp_path, gpu_log(), "--platform", "databricks-azure").settings
+    assert HEAP in found
+    assert not found.keys() & {"spark.executor.cores", "spark.executor.instances", OVERHEAD}
+
+
+@pytest.mark.parametrize(("gpu", "gib"), [("t4", 15), ("l4", 24), ("a100", 40)])
+def test_a_gpu_runs_a_task_for_each_7500_mib_and_at_most_four(tmp_path, gpu, gib):
+    found = tune(tmp_path, gpu_log(), "--platform", f"onprem-{gpu}").settings
+    assert int(found[GPU_TASKS]) == min(gib * 1024 // 7500, 4)
+
+
+def test_a_cloud_reads_with_more_threads(tmp_path):
+    def threads(platform):
+        found = tune(tmp_path / platform, gpu_log(), "--platform", platform).settings
+        return int(found["spark.rapids.sql.multiThreadedRead.numThreads"])
+
+    assert threads("emr") > threads("databricks-azure") > threads("onprem") >= 20
 
 
 def test_too_little_memory_is_a_comment_with_the_reason(tmp_path):

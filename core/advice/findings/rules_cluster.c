@@ -138,7 +138,7 @@ static void explain_idle(const struct inquiry *inquiry, const struct suspect *su
         human_duration(app->core_ms_used).text, human_duration(app->core_ms_held).text,
         percent_of(app->core_ms_used, app->core_ms_held), app->peak_cores, plural(app->peak_cores));
     if (suspect->figures[IDLE_EXPLAINED_MS] > 0)
-        buf_printf(&out->evidence, " Of the idle time, %s is counted under skew or driver_gap.",
+        buf_printf(&out->evidence, " Of the idle time, %s is counted under other findings.",
                    human_duration(suspect->figures[IDLE_EXPLAINED_MS]).text);
     if (sizing_saves(app)) {
         buf_add_char(&out->evidence, ' ');
@@ -171,7 +171,7 @@ static void explain_heap(const struct inquiry *inquiry, const struct suspect *su
 }
 
 static const struct rule gap_rule = {"driver_gap", explain_gap, COST_OF_IDLENESS,
-                                     .at_any_cost = true};
+                                     .leaves_cores_idle = true, .at_any_cost = true};
 static const struct rule idle_rule = {"idle_cores", explain_idle, COST_OF_IDLENESS,
                                       .at_any_cost = true};
 const struct rule heap_rule = {"oversized_memory", explain_heap, COST_OF_IDLENESS,
@@ -289,7 +289,7 @@ static void search_idle_cores(struct inquiry *inquiry)
     if (!has_idle_cores(app))
         return;
     VEC_EACH (other, inquiry->suspects)
-        if (other->rule == &skew_rule || other->rule == &gap_rule)
+        if (other->rule->leaves_cores_idle)
             explained_ms = fmin(explained_ms + amount(other->core_ms), idle_ms);
 
     struct suspect *suspect = suspect_add(inquiry, &idle_rule, NULL, (struct symptom){0});
