@@ -7,7 +7,7 @@ struct stage_event {
     struct str name, failure_reason, rdds;
     const int64_t *parent_ids; /* ascending */
     size_t nparents;
-    bool is_barrier;
+    bool is_barrier, uses_cache;
     struct accumulables accumulables;
     struct event_reader *reader;
 };
@@ -35,12 +35,22 @@ JSON_OBJECT(read_stage_info, struct stage_event, STAGE_INFO_FIELDS)
 JSON_OBJECT(read_stage_fields, struct stage_event, STAGE_FIELDS)
 /* clang-format on */
 
-/* Quotes within a JSON string are escaped, so this can only match a key. */
-static bool has_barrier(struct str rdds)
+/* An RDD's only flags are "Barrier" and those of its storage level. Quotes within a JSON string are
+ * escaped, so this can only match after a key. */
+static void read_rdd_flags(struct stage_event *event)
 {
-    static const char flag[] = "\"Barrier\":true";
+    static const char set[] = "\":true", barrier[] = "\"Barrier";
+    const char *start = event->rdds.at, *at = start;
 
-    return rdds.at && memmem(rdds.at, rdds.len, flag, sizeof flag - 1);
+    while (at && (at = memmem(at, event->rdds.len - (size_t)(at - start), set, sizeof set - 1))) {
+        size_t len = sizeof barrier - 1;
+
+        if ((size_t)(at - start) >= len && memcmp(at - len, barrier, len) == 0)
+            event->is_barrier = true;
+        else
+            event->uses_cache = true;
+        at += sizeof set - 1;
+    }
 }
 
 /* Both stage events carry the same description. */
@@ -59,7 +69,7 @@ void *read_stage(struct event_reader *reader, struct cursor *c)
         return NULL;
     event.name = kept(reader, event.name);
     event.failure_reason = kept(reader, event.failure_reason);
-    event.is_barrier = has_barrier(event.rdds);
+    read_rdd_flags(&event);
     event.nparents = sort_distinct(parents->items, parents->len);
     event.parent_ids = arena_copy(reader->room, parents->items, event.nparents * sizeof(int64_t));
     return arena_copy(reader->room, &event, sizeof event);
@@ -71,6 +81,7 @@ static struct stage *update_stage(struct decoder *decoder, const struct stage_ev
 
     if (!attempt->announced)
         attempt->is_barrier = event->is_barrier;
+    attempt->uses_cache |= event->uses_cache;
     attempt->announced = true;
     if (event->resource_profile_id > 0 && event->resource_profile_id <= INT32_MAX)
         attempt->resource_profile_id = (int32_t)event->resource_profile_id;

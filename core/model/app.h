@@ -55,6 +55,7 @@ struct stage_attempt {
     int64_t number;
     bool announced;  /* false if only its tasks are in the log */
     bool is_barrier; /* its tasks start together, and fail together */
+    bool uses_cache; /* one of its RDDs is persisted, so its input may be cached blocks */
     int32_t resource_profile_id;
     const char *name;
     const char *task_type;

@@ -67,6 +67,17 @@ def reread_by_rdd(read):
     return log
 
 
+def reread_without_sql(persisted=False, more_rows=0):
+    log = EventLog()
+    for rows in (10**6, 10**6 + more_rows):
+        log.job([task(20_000, input_bytes=GIB, input_rows=rows)])
+    for event in log.events:
+        if "Stage Info" in event:
+            level = {"Use Disk": False, "Use Memory": bool(persisted)}
+            event["Stage Info"]["RDD Info"] = [{"Storage Level": level, "Barrier": False}]
+    return log
+
+
 def filtering(rows=10**8, kept=1, size=MIB, scan_ms=60_000, text="Filter (f(a#1) = 7)", **scan):
     plan = counted("Filter", 9, file_scan(1, "file:/t", **scan), text=text)
     timer = {} if scan_ms is None else {4: scan_ms}
@@ -162,6 +173,8 @@ THRESHOLDS = [
         "path",
         lambda under: reread(*[timed(20_000)] * 2, paths=["/a", "/a" + "b" * under]),
     ),
+    ("repeated_scan", "cached-rdd", lambda under: reread_without_sql(persisted=under)),
+    ("repeated_scan", "other-rows", lambda under: reread_without_sql(more_rows=under)),
     ("no_pruning", "kept", lambda under: filtering(kept=2 * 10**6 + under)),
     ("no_pruning", "rows", lambda under: filtering(rows=10**7 - under)),
     ("no_pruning", "bytes", lambda under: filtering(rows=10**6, size=GIB - under)),

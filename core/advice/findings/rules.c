@@ -1,12 +1,21 @@
 #include "core/advice/findings/rules.h"
 
+#include "core/facts/capacity.h"
+
+double task_cores_in(const struct inquiry *inquiry, const struct stage_fact *stage)
+{
+    const struct stage *source = stage ? app_find_stage(inquiry->app, stage->id) : NULL;
+
+    return source ? cores_per_task_in(inquiry->app, source->attempts) : inquiry->task_cores;
+}
+
 struct suspect *suspect_add(struct inquiry *inquiry, const struct rule *rule,
                             const struct stage_fact *stage, struct symptom cost)
 {
     struct suspect suspect = {
         .rule = rule,
         .wall_ms = cost.wall_ms,
-        .core_ms = number_round(amount(cost.slot_ms) * amount(inquiry->task_cores)),
+        .core_ms = number_round(amount(cost.slot_ms) * task_cores_in(inquiry, stage)),
         .sql_id = stage ? stage->sql_id : NO_VALUE,
         .stage = stage,
         .number = inquiry->suspects.len,

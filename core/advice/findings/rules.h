@@ -55,7 +55,7 @@ struct inquiry {
     const struct facts *facts;
     struct findings *findings; /* the rows so far */
     struct site site;          /* while a suspect is explained, with the settings of its query */
-    int64_t task_cores;
+    double task_cores;         /* by default; see task_cores_in */
     VEC(struct suspect) suspects;
 };
 
@@ -81,6 +81,8 @@ int64_t enough_heap_bytes(const struct app *app, const struct executor *fullest)
 
 const struct stage_attempt *attempt_of(const struct inquiry *inquiry,
                                        const struct stage_fact *stage);
+/* The cores of one of the stage's tasks. `stage` may be NULL. */
+double task_cores_in(const struct inquiry *inquiry, const struct stage_fact *stage);
 bool has_barrier_stage(const struct app *app);
 bool reads_shuffle(const struct stage_fact *stage);
 

@@ -259,7 +259,7 @@ static void judge_stage(struct inquiry *inquiry, const struct stage_fact *stage,
                     (struct symptom){true, number_round(wall_ms), number_round(idle_ms)});
 
     suspect->figures[FREE_SLOTS] = number_round(free_slots);
-    suspect->indirect_core_ms = number_round(wall_ms * slots * amount(inquiry->task_cores));
+    suspect->indirect_core_ms = number_round(wall_ms * slots * task_cores_in(inquiry, stage));
 }
 
 void search_few_tasks(struct inquiry *inquiry)

@@ -15,15 +15,38 @@ typedef VEC(struct pass) pass_list;
 
 struct reread {
     const struct scan_fact *data;
+    const struct stage_fact *first;
     int64_t passes, task_ms;
     bool in_one_query, infers_schema;
 };
+
+static void advise_one_pass(const struct inquiry *inquiry, const struct reread *reread,
+                            struct buf *advice)
+{
+    const char *table = reread->data->table;
+
+    if (!table) {
+        name_stage(advice, inquiry, reread->first);
+        buf_add_text(advice, " read it first. Call persist() on that RDD, after its filters.");
+    } else if (reread->in_one_query) {
+        buf_printf(advice,
+                   "Rewrite the query to read %s once, with conditional aggregates or a window in "
+                   "place of the repeated subqueries, or cache() the rows that they share.",
+                   table);
+    } else {
+        buf_printf(advice,
+                   "Read %s once: select the columns and rows that are needed, and cache() that "
+                   "before the first action.",
+                   table);
+    }
+}
 
 static void explain_reread(const struct inquiry *inquiry, const struct suspect *suspect,
                            struct wording *out)
 {
     const struct reread *reread = suspect->subject;
     const struct scan_fact *data = reread->data;
+    const char *name = text_or(data->table, "input");
 
     buf_add_text(&out->evidence, "The same ");
     if (data->bytes > 0)
@@ -33,18 +56,9 @@ static void explain_reread(const struct inquiry *inquiry, const struct suspect *
     buf_printf(&out->evidence,
                " of %s were read %" PRId64 " times%s, in stages with %" PRId64
                " %% of all task time.",
-               table_of(data), reread->passes, reread->in_one_query ? " in one query" : "",
+               name, reread->passes, reread->in_one_query ? " in one query" : "",
                MIN(percent_of(reread->task_ms, inquiry->facts->app.task_time_ms), 100));
-    if (reread->in_one_query)
-        buf_printf(&out->advice,
-                   "Rewrite the query to read %s once, with conditional aggregates or a window in "
-                   "place of the repeated subqueries, or cache() the rows that they share.",
-                   table_of(data));
-    else
-        buf_printf(&out->advice,
-                   "Read %s once: select the columns and rows that are needed, and cache() that "
-                   "before the first action.",
-                   table_of(data));
+    advise_one_pass(inquiry, reread, &out->advice);
     if (reread->infers_schema)
         buf_add_text(&out->advice,
                      " Give the reader a schema, which spares the pass that infers it.");
@@ -69,7 +83,7 @@ static int compare_data(const struct scan_fact *a, const struct scan_fact *b)
         return order ? order : COMPARE(a->files, b->files);
     if (a->files != NO_VALUE && a->bytes != b->bytes)
         return COMPARE(a->bytes, b->bytes);
-    if (a->files == NO_VALUE && a->rows != b->rows)
+    if ((a->files == NO_VALUE || !a->table) && a->rows != b->rows)
         return COMPARE(a->rows, b->rows);
     order = compare_texts(a->location, b->location);
     return order || a->files != NO_VALUE ? order
@@ -123,22 +137,48 @@ static const struct scan_fact *largest_within(const struct pass *passes, size_t 
     return low ? passes[low - 1].data : NULL;
 }
 
-/* Schema inference, MLlib and DataFrame.rdd read files outside any query. Text is read whole, and
- * a little more where a line crosses a split, so the size tells which files those are. */
+/* Text is read whole, and a little more where a line crosses a split, so the size tells which of
+ * the scanned files a stage read. NULL if none fit. */
+static const struct scan_fact *files_read_by(const struct stage_fact *stage,
+                                             const struct pass *scans, size_t count)
+{
+    const struct scan_fact *data = largest_within(scans, count, stage->input_bytes);
+
+    return data && is_text_format(data->format) &&
+                   100 * amount(stage->input_bytes) <=
+                       (100 + REREAD_OVERLAP_PERCENT) * amount(data->bytes)
+               ? data
+               : NULL;
+}
+
+/* Input that has no name is known by its rows and bytes. NULL if it may have come from a cache, or
+ * is one of a stream's like batches. */
+static const struct scan_fact *unnamed_input_of(const struct inquiry *inquiry,
+                                                const struct stage_fact *stage)
+{
+    if (stage->input_rows <= 0 || inquiry->app->streaming || attempt_of(inquiry, stage)->uses_cache)
+        return NULL;
+
+    struct scan_fact input = {
+        .bytes = stage->input_bytes, .rows = stage->input_rows, .files = stage->succeeded_tasks};
+
+    return arena_copy(&inquiry->findings->texts, &input, sizeof input);
+}
+
+/* Schema inference, MLlib and the RDD API read outside any query. */
 static void add_unplanned_reads(const struct inquiry *inquiry, pass_list *passes)
 {
     size_t scans = passes->len;
 
     VEC_SORT(*passes, by_size);
     VEC_EACH (stage, inquiry->facts->stages) {
-        const struct scan_fact *data =
-            stage->sql_id == NO_VALUE && stage->attempt == 0
-                ? largest_within(passes->items, scans, stage->input_bytes)
-                : NULL;
+        if (stage->sql_id != NO_VALUE || stage->attempt != 0 || stage->input_bytes <= 0)
+            continue;
 
-        if (data && is_text_format(data->format) &&
-            100 * amount(stage->input_bytes) <=
-                (100 + REREAD_OVERLAP_PERCENT) * amount(data->bytes))
+        const struct scan_fact *data = files_read_by(stage, passes->items, scans);
+
+        data = data ? data : unnamed_input_of(inquiry, stage);
+        if (data)
             VEC_PUSH(*passes, (struct pass){data, stage, false});
     }
 }
@@ -177,7 +217,7 @@ static size_t keep_whole_passes(struct pass *passes, size_t count)
  * stage, which did no less than read. */
 static void judge_data(struct inquiry *inquiry, const struct pass *passes, size_t count)
 {
-    struct reread reread = {passes->data, (int64_t)count, .in_one_query = true};
+    struct reread reread = {passes->data, passes->stage, (int64_t)count, .in_one_query = true};
     struct symptom all = {0}, longest = {0};
     const struct stage_fact *costliest = passes->stage;
     double untimed_ms = INFINITY;

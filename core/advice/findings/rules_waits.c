@@ -176,7 +176,7 @@ static void search_starts(struct inquiry *inquiry)
         figures[START_SLOTS_AFTER] =
             slots_at(&slots, checked_add(worst->start_ms, worst->duration_ms - 1));
         suspect->indirect_core_ms = number_round(total_ms * amount(figures[START_SLOTS_AFTER]) *
-                                                 amount(inquiry->task_cores));
+                                                 task_cores_in(inquiry, worst));
     }
     VEC_RELEASE(slots);
 }

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "core/advice/tuner/names.h"
+#include "core/advice/known_settings.h"
 #include "core/advice/tuner/yaml_fields.h"
 #include "core/base/redact.h"
 #include "core/views/platform.h"

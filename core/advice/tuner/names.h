@@ -1,1 +1,0 @@
-#include "core/advice/known_settings.h"
