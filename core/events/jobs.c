@@ -8,35 +8,33 @@
 struct job_event {
     int64_t id, time_ms;
     struct str properties; /* as JSON */
-    struct str sql_id, result, failure_reason;
+    struct str sql_id, pool, group, result, failure_reason;
     value_list *stage_ids;
 };
 
-/* A job repeats every setting, tens of kilobytes on Databricks, so the rest is left unread. */
-static bool read_sql_id(struct cursor *c, struct str *id)
+static bool read_property(struct cursor *c, struct str key, struct job_event *event)
 {
-    enum cursor_step step = cursor_open(c, '{');
+    struct str *value = str_equal(key, STR("spark.sql.execution.id")) ? &event->sql_id
+                        : str_equal(key, STR("spark.scheduler.pool")) ? &event->pool
+                        : str_equal(key, STR("spark.jobGroup.id"))    ? &event->group
+                                                                      : NULL;
 
-    for (struct str key; step == STEP_MORE; step = cursor_next(c, '}')) {
-        if (!cursor_raw_key(c, &key))
-            return false;
-        if (str_equal(key, STR("spark.sql.execution.id")))
-            return (cursor_peek(c) == '"' ? cursor_string(c, id) : cursor_span(c, id)) &&
-                   cursor_leave(c);
-        if (!cursor_skip_string(c))
-            return false;
-    }
-    return step == STEP_DONE;
+    if (!value)
+        return cursor_skip_string(c);
+    return cursor_peek(c) == '"' ? cursor_string(c, value) : cursor_span(c, value);
 }
 
+/* A job repeats every setting, tens of kilobytes on Databricks, so few of them are decoded here. */
 static bool read_properties(struct cursor *c, struct job_event *event)
 {
     const char *start = c->at;
+    enum cursor_step step = cursor_open(c, '{');
 
-    if (!read_sql_id(c, &event->sql_id))
-        return false;
+    for (struct str key; step == STEP_MORE; step = cursor_next(c, '}'))
+        if (!cursor_raw_key(c, &key) || !read_property(c, key, event))
+            return false;
     event->properties = str_between(start, c->at);
-    return true;
+    return step == STEP_DONE;
 }
 
 /* clang-format off */
@@ -112,6 +110,8 @@ bool decode_job_start(struct decoder *decoder, struct cursor *c)
     job->started = true;
     job->start_ms = event.time_ms;
     str_to_int(event.sql_id, &job->sql_id);
+    job->pool = decoded_text(decoder, event.pool);
+    job->group = decoded_text(decoder, event.group);
     job->listed_stage_ids = keep_numbers(decoder);
     job->nlisted = decoder->numbers.len;
     job->nstages = sort_numbers(decoder);

@@ -1,6 +1,6 @@
 #include "core/advice/replay/replay.h"
 
-#include "core/advice/replay/heap.h"
+#include "core/advice/replay/queue.h"
 #include "core/advice/replay/supply.h"
 
 enum phase { PHASE_WAITING, PHASE_OPENING, PHASE_RUNNING, PHASE_CLOSING };
@@ -16,7 +16,7 @@ struct step_state {
 };
 
 struct pool {
-    index_heap stages; /* that have a task to launch, the most urgent first */
+    struct queue stages; /* that have a task to launch, the most urgent first */
     size_t nrunning;
 };
 
@@ -24,7 +24,7 @@ struct player {
     const struct script *script;
     struct step_state *states;
     struct pool *pools;
-    index_heap events; /* steps, by time */
+    struct queue events; /* steps, by time */
     struct supply supply;
     double now_ms;
     size_t nqueued;   /* stages in the pools */
@@ -43,7 +43,7 @@ static void end_step(struct player *player, size_t index)
 
         state->played.cause = index;
         if (++state->nwaited == steps[*follower].nwaits)
-            heap_push(&player->events, player->now_ms + steps[*follower].delay_ms, *follower);
+            queue_push(&player->events, player->now_ms + steps[*follower].delay_ms, *follower);
     }
     player->result.ended |= index == STEP_APP_END;
 }
@@ -51,7 +51,7 @@ static void end_step(struct player *player, size_t index)
 static void enter_phase(struct player *player, size_t index, enum phase phase, double length_ms)
 {
     player->states[index].phase = phase;
-    heap_push(&player->events, player->now_ms + length_ms, index);
+    queue_push(&player->events, player->now_ms + length_ms, index);
 }
 
 static void begin_step(struct player *player, size_t index)
@@ -80,8 +80,8 @@ static void queue_stage(struct player *player, size_t index)
     state->phase = PHASE_RUNNING;
     state->next_task = is_split ? state->split_tasks.items : work->tasks;
     state->tasks_end = state->next_task + (is_split ? state->split_tasks.len : work->ntasks);
-    heap_push(&player->pools[step->pool].stages,
-              job_id * (double)player->script->steps.len + (double)index, index);
+    queue_push(&player->pools[step->pool].stages,
+               job_id * (double)player->script->steps.len + (double)index, index);
     player->nqueued++;
 }
 
@@ -109,7 +109,7 @@ static struct pool *neediest_pool(const struct player *player)
 static void launch_task(struct player *player)
 {
     struct pool *pool = neediest_pool(player);
-    size_t index = pool->stages.items[0].index;
+    size_t index = queue_first(&pool->stages)->index;
     const struct step *step = &player->script->steps.items[index];
     struct step_state *state = &player->states[index];
     const struct work_task *task = state->next_task++;
@@ -122,7 +122,7 @@ static void launch_task(struct player *player)
         ms += step->work->warm_up_ms;
     }
     if (state->next_task == state->tasks_end) {
-        heap_pop(&pool->stages);
+        queue_pop(&pool->stages);
         player->nqueued--;
     }
     pool->nrunning++;
@@ -130,7 +130,7 @@ static void launch_task(struct player *player)
     player->result.task_ms += ms;
     player->result.peak_tasks = MAX(player->result.peak_tasks, player->nrunning);
     supply_reach(&player->supply, step->recorded_begin_ms + task->launch_ms, player->now_ms);
-    heap_push(&player->events, player->now_ms + ms, index);
+    queue_push(&player->events, player->now_ms + ms, index);
 }
 
 /* False if nothing is left to happen. */
@@ -138,7 +138,8 @@ static bool play_event(struct player *player)
 {
     double change_ms = supply_due_ms(&player->supply, player->nqueued);
 
-    if (change_ms < INFINITY && (!player->events.len || change_ms <= player->events.items[0].key)) {
+    if (change_ms < INFINITY &&
+        (!player->events.len || change_ms <= queue_first(&player->events)->key)) {
         player->now_ms = MAX(player->now_ms, change_ms);
         supply_change(&player->supply, player->now_ms);
         return true;
@@ -146,7 +147,7 @@ static bool play_event(struct player *player)
     if (!player->events.len)
         return false;
 
-    struct heap_entry event = heap_pop(&player->events);
+    struct queue_entry event = queue_pop(&player->events);
     enum phase phase = player->states[event.index].phase;
 
     player->now_ms = event.key;
@@ -168,7 +169,7 @@ struct replay replay_on(const struct script *script, int64_t cores, struct playe
                             .pools = xcalloc(script->npools, sizeof *player.pools),
                             .supply = supply_of(script, cores)};
 
-    heap_push(&player.events, 0, STEP_APP_START);
+    queue_push(&player.events, 0, STEP_APP_START);
     while (!player.result.ended && play_event(&player))
         while (player.nqueued && player.nrunning < player.supply.slots)
             launch_task(&player);
@@ -180,8 +181,8 @@ struct replay replay_on(const struct script *script, int64_t cores, struct playe
         VEC_RELEASE(player.states[i].split_tasks);
     }
     for (size_t i = 0; i < script->npools; i++)
-        VEC_RELEASE(player.pools[i].stages);
-    VEC_RELEASE(player.events);
+        queue_release(&player.pools[i].stages);
+    queue_release(&player.events);
     free(player.pools);
     free(player.states);
     return player.result;

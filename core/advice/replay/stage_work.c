@@ -144,10 +144,10 @@ static int by_id(const void *a, const void *b)
 /* A slot is free when the executor reports, but the task's finish is stamped after the driver has
  * read the result. One executor shows by how much its tasks overlap, which matters for short ones.
  */
-static double overlap_of(struct work_reader *reader)
+static double overlap_of(struct work_reader *reader, double task_cores)
 {
     const struct executor *executor = reader->tries.items[0].executor;
-    size_t nslots = (size_t)(executor->cores / cores_per_task(reader->app));
+    size_t nslots = (size_t)number_round(floor((double)executor->cores / task_cores));
     value_list *launches = &reader->values, *finishes = &reader->finishes;
     double overlap_ms = 0;
 
@@ -205,7 +205,7 @@ struct stage_work *stage_work_read(struct work_reader *reader, const struct stag
         return work;
     }
 
-    double overlap_ms = overlap_of(reader);
+    double overlap_ms = overlap_of(reader, cores_per_task_in(reader->app, attempt));
 
     work->opening_ms = (double)attempt->first_launch_ms - begin_ms;
     work->closing_ms = fmax(end_ms - (double)attempt->last_finish_ms, 0) + overlap_ms;

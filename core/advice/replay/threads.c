@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/advice/replay/heap.h"
+#include "core/advice/replay/queue.h"
 #include "core/advice/replay/thresholds.h"
 
 /* How far back the search for an activity's own thread goes, which keeps it linear. */
@@ -10,7 +10,7 @@
 
 struct sweep {
     struct script *script;
-    index_heap running;          /* by end */
+    struct queue running;        /* by end */
     activity_list idle;          /* the last activity of each thread that runs none, by end */
     struct activity *last_ended; /* or NULL */
     const struct activity *last_started;
@@ -39,8 +39,8 @@ int activity_by_start(const void *a, const void *b)
 
 static void advance(struct sweep *sweep, const activity_list *parts, double now_ms)
 {
-    while (sweep->running.len && sweep->running.items[0].key <= now_ms) {
-        sweep->last_ended = parts->items[heap_pop(&sweep->running).index];
+    while (sweep->running.len && queue_first(&sweep->running)->key <= now_ms) {
+        sweep->last_ended = parts->items[queue_pop(&sweep->running).index];
         if (!sweep->last_ended->is_followed)
             VEC_PUSH(sweep->idle, sweep->last_ended);
     }
@@ -154,10 +154,10 @@ void link_threads(struct script *script, const struct activity *whole, activity_
             id_map_put(&sweep.threaded_sites, (intptr_t)part->call_site, part);
             id_map_put(&sweep.threaded_sites, (intptr_t)sweep.last_started->call_site, part);
         }
-        heap_push(&sweep.running, part->end_ms, i);
+        queue_push(&sweep.running, part->end_ms, i);
         sweep.last_started = part;
     }
-    VEC_RELEASE(sweep.running);
+    queue_release(&sweep.running);
     VEC_RELEASE(sweep.idle);
     id_map_release(&sweep.threaded_sites);
 }

@@ -41,25 +41,19 @@ static bool is_wanted(const struct profile_options *options, const struct app_fa
            (has_idle_cores(app) && app->tasks <= UNASKED_MAX_TASKS);
 }
 
-static bool lacks_tasks(const struct app *app)
+static bool lacks_times(const struct app *app)
 {
     VEC_EACH (job, app->jobs)
         if ((*job)->start_ms == NO_VALUE)
             return true;
-    VEC_EACH (stage, app->stages) {
-        for (const struct stage_attempt *at = (*stage)->attempts; at; at = at->next) {
-            /* An attempt that follows a failed one is also credited with that one's late tasks. */
-            bool ran_whole = at->completed_ms != NO_VALUE && !at->failure_reason && !at->number;
-
-            if (attempt_begin_ms(at) == NO_VALUE ||
-                (ran_whole && at->totals.count < at->planned_tasks))
+    VEC_EACH (stage, app->stages)
+        for (const struct stage_attempt *at = (*stage)->attempts; at; at = at->next)
+            if (attempt_begin_ms(at) == NO_VALUE)
                 return true;
-        }
-    }
     return false;
 }
 
-/* These complete "There is no prediction: ...". */
+/* These complete "No size is advised: ...". */
 static const char *reason_against_replay(const struct profile *profile)
 {
     const struct app_fact *fact = &profile->facts->app;
@@ -70,7 +64,7 @@ static const char *reason_against_replay(const struct profile *profile)
         return "a session lasts as long as its user keeps it open";
     if (!profile->app->ended || profile->app->end_ms == NO_VALUE || fact->duration_ms <= 0)
         return "the log stops before the application's end";
-    if (lacks_tasks(profile->app))
+    if (fact->log_gaps || lacks_times(profile->app))
         return "the log lacks some of the run's jobs or tasks";
     if (fact->tasks <= 0)
         return "the application ran no task";
@@ -131,16 +125,22 @@ static bool ends_within(struct replay replay, double limit_ms)
 }
 
 /* The fewest cores, up to `enough`, on which the run takes no longer. It bisects whole units, from
- * what the work itself and the trials so far prove, and stops when the doubt is small. */
+ * what the amount of work and the trials so far prove. */
 static int64_t fewest_within(struct study *study, double limit_ms, int64_t enough, double task_ms)
 {
     int64_t unit = study->unit_cores, high = (enough - 1) / unit + 1;
     int64_t low = number_round(floor(task_ms * study->slot_cores / limit_ms / (double)unit)) - 1;
 
+    VEC_EACH (trial, study->trials)
+        if (trial->cores % unit == 0 && ends_within(trial->replay, limit_ms))
+            high = MIN(high, trial->cores / unit);
+    VEC_EACH (trial, study->trials)
+        if (trial->cores / unit < high && !ends_within(trial->replay, limit_ms))
+            low = MAX(low, trial->cores / unit);
     for (low = MAX(low, 0); high - low > MAX(1, high / SEARCH_STEPS_IN_SIZE);) {
-        int64_t middle = number_round(sqrt((double)MAX(low, 1) * (double)high));
+        double geometric_mean = sqrt((double)MAX(low, 1) * (double)high);
+        int64_t middle = MIN(MAX(number_round(geometric_mean), low + 1), high - 1);
 
-        middle = MIN(MAX(middle, low + 1), high - 1);
         if (ends_within(try_cores(study, middle * unit), limit_ms))
             high = middle;
         else
@@ -179,7 +179,7 @@ static struct what_if_size size_row(struct study *study, int64_t cores)
 {
     struct replay replay = try_cores(study, cores);
     int64_t core_ms = replay.ended ? number_round(replay.core_ms) : NO_VALUE;
-    double used_ms = replay.task_ms * (double)cores_per_task(study->script.app);
+    double used_ms = replay.task_ms * cores_per_task(study->script.app);
 
     return (struct what_if_size){
         .cores = cores,
