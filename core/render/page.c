@@ -2,6 +2,7 @@
 
 #include "core/render/assets.h"
 #include "core/render/escape.h"
+#include "core/table/row_json.h"
 
 #define MAX_CELL_CHARACTERS 2000
 #define MAX_TITLE_CHARACTERS 100
@@ -60,23 +61,10 @@ void page_begin_table(struct page *page, const struct table_def *table)
 void page_add_row(struct page *page, const void *row)
 {
     struct buf *out = &page->file.buf;
-    const char *cell = row;
 
-    buf_add_text(out, page->nrows++ ? ",\n[" : "\n[");
-    for (size_t i = 0; i < page->table->ncolumns; i++) {
-        const struct column *column = &page->table->columns[i];
-
-        if (i)
-            buf_add_char(out, ',');
-        if (cell_is_absent(column, cell))
-            buf_add_text(out, "null");
-        else if (column->type == COLUMN_TEXT)
-            add_string(out, *(const char *const *)cell);
-        else
-            cell_format(out, column, cell);
-        cell += cell_size(column);
-    }
-    buf_add_char(out, ']');
+    buf_add_text(out, page->nrows++ ? ",\n" : "\n");
+    json_add_row(out, page->table, row,
+                 (struct json_style){.as_array = true, .add_text = add_string});
     outfile_drain(&page->file);
 }
 
