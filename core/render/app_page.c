@@ -1,4 +1,6 @@
 /* An application's index.html. A table that is too long for a page keeps its weightiest rows. */
+#include "core/advice/replay/what_if.h"
+#include "core/advice/tuner/tuning.h"
 #include "core/base/utf8.h"
 #include "core/render/assets.h"
 #include "core/render/operators.h"
@@ -10,6 +12,8 @@
 #include "core/views/views.h"
 
 #define MAX_HOSTS 500
+#define MAX_STREAMS 500
+#define MAX_PATH_PARTS 200
 #define MAX_SETTINGS 2000
 #define NODE_TEXT_CHARACTERS 300
 
@@ -27,14 +31,13 @@ struct app_page {
     const struct profile *profile;
 };
 
-static void add_findings(struct app_page *to)
+static void add_first_rows(struct app_page *to, const struct table_def *table, const void *rows,
+                           size_t nrows, size_t limit)
 {
-    const struct findings *findings = to->profile->findings;
-
-    page_begin_table(&to->page, &findings_table);
-    for (size_t i = 0; i < MIN(findings->all.len, MAX_PAGE_FINDINGS); i++)
-        page_add_row(&to->page, &findings->all.items[i]);
-    page_end_table(&to->page, findings->all.len);
+    page_begin_table(&to->page, table);
+    for (size_t i = 0; i < MIN(nrows, limit); i++)
+        page_add_row(&to->page, (const char *)rows + i * table->row_size);
+    page_end_table(&to->page, nrows);
 }
 
 static void add_kept_rows(struct app_page *to, const struct table_def *table, const void *rows,
@@ -102,6 +105,38 @@ static void add_work(struct app_page *to)
     selection_release(&kept);
 }
 
+static void add_sizing(struct app_page *to)
+{
+    const struct what_if *what_if = to->profile->what_if;
+    const path_list *path = &what_if->critical_path;
+    value_list weights = {0};
+    struct buf text = {0};
+
+    VEC_EACH (part, *path)
+        VEC_PUSH(weights, shortlist_weight(0, part->shortest_ms));
+
+    bool *kept = shortlist_pick(weights.items, weights.len, MAX_PATH_PARTS);
+
+    add_kept_rows(to, critical_path_view.table, path->items, path->len, kept);
+    page_add_table(&to->page, what_if_view.table, what_if->sizes.items, what_if->sizes.len);
+    what_if_describe(to->profile, &text);
+    page_add_texts(&to->page, "sizing", (const char *[]){buf_text(&text)}, 1);
+    free(kept);
+    VEC_RELEASE(weights);
+    buf_release(&text);
+}
+
+static int add_tuning(struct app_page *to, struct err *err)
+{
+    struct tuning tuning = {0};
+    int rc = tuning_make(&tuning, to->profile, err);
+
+    page_add_table(&to->page, &setting_changes_table, tuning.changes.items, tuning.changes.len);
+    page_add_texts(&to->page, "tuner_notes", tuning.notes.items, tuning.notes.len);
+    tuning_release(&tuning);
+    return rc;
+}
+
 static void add_settings(struct app_page *to)
 {
     const struct properties *settings = &to->profile->app->listed_properties;
@@ -121,10 +156,17 @@ int app_page_write(const struct profile *profile, const char *staged_folder, str
 
     page_open(&to.page, &template, facts->app.name, staged_folder, OUTFILE_STAGED);
     page_add_table(&to.page, &app_fact_table, &facts->app, 1);
-    add_findings(&to);
+    add_first_rows(&to, &findings_table, profile->findings->all.items, profile->findings->all.len,
+                   MAX_PAGE_FINDINGS);
+    add_first_rows(&to, &streams_table, facts->streams.items, facts->streams.len, MAX_STREAMS);
     add_work(&to);
     add_hosts(&to);
+    add_sizing(&to);
     add_settings(&to);
     timeline_add_to_page(&to.page.file.buf, profile);
-    return page_commit(&to.page, err);
+
+    int rc = add_tuning(&to, err) < 0 ? -1 : page_commit(&to.page, err);
+
+    outfile_abandon(&to.page.file);
+    return rc;
 }

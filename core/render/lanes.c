@@ -1,5 +1,6 @@
 #include "core/render/lanes.h"
 
+#include "core/advice/replay/what_if.h"
 #include "core/model/settings.h"
 
 /* If a lane's executors claim more, its slots are told by its tasks alone. */
@@ -102,12 +103,17 @@ static void add_tasks(struct lanes *lanes, const struct app *app,
     }
 }
 
+static int stage_colour(int64_t id)
+{
+    return (int)((uint64_t)id % STAGE_COLOURS);
+}
+
 static void add_stage(struct lanes *lanes, const struct app *app,
                       const struct stage_attempt *attempt, const size_t *lane_of)
 {
     struct subject stage = {.id = attempt->stage->id,
                             .attempt = attempt->number,
-                            .colour = (int)((uint64_t)attempt->stage->id % STAGE_COLOURS)};
+                            .colour = stage_colour(attempt->stage->id)};
 
     add_tasks(lanes, app, attempt, stage, lane_of);
     stage.name = attempt->name;
@@ -146,6 +152,20 @@ static void add_jobs_and_queries(struct lanes *lanes, const struct profile *prof
     }
 }
 
+static void add_critical_path(struct lanes *lanes, const struct what_if *what_if)
+{
+    VEC_EACH (part, what_if->critical_path) {
+        struct subject subject = {part->stage_id, part->attempt, .colour = COLOUR_JOB};
+
+        if (text_equal(part->kind, "stage"))
+            subject.colour = stage_colour(part->stage_id);
+        else
+            subject.wait =
+                text_equal(part->kind, "driver") ? "Driver's work" : "Wait for executors";
+        add_summary(lanes, LANE_CRITICAL_PATH, part->start_ms, part->end_ms, subject);
+    }
+}
+
 static void assign_slots(struct lane *lane, int64_t task_cores)
 {
     int64_t offered = 0;
@@ -168,7 +188,8 @@ void lanes_build(struct lanes *lanes, const struct profile *profile)
         .summaries = {[LANE_STAGES] = {.noun = "Stage", "stages", "stage"},
                       [LANE_STAGE_RANGES] = {.noun = "Tasks of stage", "stage ranges", "stage"},
                       [LANE_JOBS] = {.noun = "Job", "jobs"},
-                      [LANE_QUERIES] = {.noun = "Query", "queries", "query"}}};
+                      [LANE_QUERIES] = {.noun = "Query", "queries", "query"},
+                      [LANE_CRITICAL_PATH] = {.noun = "Stage", "parts around stages", "stage"}}};
     find_axis(lanes, app);
 
     size_t *lane_of = add_executor_lanes(lanes, app);
@@ -178,6 +199,7 @@ void lanes_build(struct lanes *lanes, const struct profile *profile)
             add_stage(lanes, app, at, lane_of);
     free(lane_of);
     add_jobs_and_queries(lanes, profile);
+    add_critical_path(lanes, profile->what_if);
     VEC_EACH (lane, lanes->tasks)
         assign_slots(lane, task_cores);
     for (size_t i = 0; i < SUMMARY_LANES; i++)

@@ -18,6 +18,7 @@ struct subject {
     int64_t id;
     int64_t attempt;          /* absent but for a stage */
     const char *name, *error; /* may be NULL */
+    const char *wait;         /* what it is, if it is no work but a wait before stage `id` */
     int colour;
     enum ending ending;
 };
@@ -31,7 +32,8 @@ struct lane {
     size_t nexecutors;
 };
 
-enum { LANE_STAGES, LANE_STAGE_RANGES, LANE_JOBS, LANE_QUERIES, SUMMARY_LANES };
+/* The critical path is drawn only if the run was replayed. */
+enum { LANE_STAGES, LANE_STAGE_RANGES, LANE_JOBS, LANE_QUERIES, LANE_CRITICAL_PATH, SUMMARY_LANES };
 
 struct lanes {
     int64_t start_ms, end_ms; /* of the axis; start <= end */

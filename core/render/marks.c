@@ -68,7 +68,7 @@ static void open_mark(const struct row *row, const struct bar *bar, double left,
     buf_printf(row->out, "<rect class=\"c%d%s\" x=\"%.*f\" y=\"%d\" width=\"%.*f\" height=\"%d\"",
                colour, classes, decimals, left, row->y, decimals,
                MAX(right - left, row->layout.zoomable ? 0.0 : 1.0), height);
-    if (row->layout.zoomable && row->lane->place) {
+    if (row->layout.zoomable && row->lane->place && !subject->wait) {
         buf_printf(row->out, " data-place=\"%s-%" PRId64, row->lane->place, subject->id);
         if (subject->attempt != NO_VALUE)
             buf_printf(row->out, ".%" PRId64, subject->attempt);
@@ -99,10 +99,11 @@ static void describe_bar(const struct row *row, const struct bar *bar)
     const struct subject *subject = subject_of(row, bar);
     struct buf *out = row->out;
 
-    buf_add_text(out, row->lane->noun);
+    buf_add_text(out, text_or(subject->wait, row->lane->noun));
     if (bar->task_id != NO_VALUE)
         buf_printf(out, " %" PRId64 " of stage", bar->task_id);
-    buf_printf(out, " %" PRId64, subject->id);
+    if (subject->id != NO_VALUE)
+        buf_printf(out, "%s %" PRId64, subject->wait ? " before stage" : "", subject->id);
     if (subject->attempt > 0)
         buf_printf(out, " (attempt %" PRId64 ")", subject->attempt);
     buf_printf(out, "%s: %s from %s", endings[subject->ending], human_duration(bar_ms(bar)).text,
@@ -115,8 +116,9 @@ static void describe_bar(const struct row *row, const struct bar *bar)
 static void label_bar(const struct row *row, const struct subject *subject, double left,
                       double right)
 {
-    char id[NUMBER_TEXT_MAX];
-    int digits = (int)(int_format(id, subject->id) - id);
+    char number[NUMBER_TEXT_MAX];
+    const char *id = text_or(subject->wait, number);
+    int digits = (int)(subject->wait ? strlen(id) : (size_t)(int_format(number, subject->id) - id));
     int room = row->layout.zoomable ? ZOOMABLE_LABEL_CHARACTERS
                                     : (int)((right - left - 5) / CHARACTER_WIDTH_PX) - digits;
 
@@ -164,7 +166,7 @@ static void cell_merge(struct cell *into, const struct cell *from)
     into->failures += from->failures;
     into->left = MIN(into->left, from->left);
     into->right = MAX(into->right, from->right);
-    into->least_id = MIN(into->least_id, from->least_id);
+    into->least_id = least_present(into->least_id, from->least_id);
     into->greatest_id = MAX(into->greatest_id, from->greatest_id);
     into->busy_px += from->busy_px;
     into->new_bars += from->new_bars;

@@ -9,6 +9,11 @@
 #define SLOT_START "<!--slot:"
 #define SLOT_END "-->"
 
+#define TEXT_COLUMNS(X) X(TEXT, text, "text", "text", "Sentences for the reader")
+
+TABLE_ROW(text_row, TEXT_COLUMNS);
+TABLE_DEFINE(page_texts_table, text_row, TEXT_COLUMNS, .name = "texts");
+
 /* Copies page.html up to its next slot, which the caller then fills. */
 static struct buf *next_slot(struct page *page)
 {
@@ -80,6 +85,15 @@ void page_add_table(struct page *page, const struct table_def *table, const void
     for (size_t i = 0; i < nrows; i++)
         page_add_row(page, (const char *)rows + i * table->row_size);
     page_end_table(page, nrows);
+}
+
+void page_add_texts(struct page *page, const char *name, const char *const *texts, size_t count)
+{
+    struct table_def table = page_texts_table;
+
+    table.name = name;
+    page_add_table(page, &table, texts, count);
+    page->table = NULL;
 }
 
 int page_commit(struct page *page, struct err *err)

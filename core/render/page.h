@@ -37,6 +37,8 @@ void page_end_table(struct page *page, size_t total_rows);
 /* The three steps in one, for an array of rows that is short enough. */
 void page_add_table(struct page *page, const struct table_def *table, const void *rows,
                     size_t nrows);
+/* A table of sentences, whose one column is "text". */
+void page_add_texts(struct page *page, const char *name, const char *const *texts, size_t count);
 /* Releases the page either way. To give up on it instead, abandon its file. */
 int page_commit(struct page *page, struct err *err);
 

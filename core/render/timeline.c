@@ -286,7 +286,8 @@ static void draw_section(struct drawing *drawing, struct section section)
 
 static void draw_lanes(struct drawing *drawing, size_t max_bytes)
 {
-    static const char *const names[SUMMARY_LANES] = {"Stages", "Stage ranges", "Jobs", "Queries"};
+    static const char *const names[SUMMARY_LANES] = {"Stages", "Stage ranges", "Jobs", "Queries",
+                                                     "Critical path"};
     const struct lanes *lanes = &drawing->lanes;
 
     drawing->top = drawing->y += LINE_PX;
@@ -295,9 +296,10 @@ static void draw_lanes(struct drawing *drawing, size_t max_bytes)
     draw_section(drawing, (struct section){lanes->tasks.items, lanes->tasks.len, .height_px = 640,
                                            .max_row_px = 16, .max_bytes = max_bytes / 2});
     for (size_t i = 0; i < SUMMARY_LANES; i++)
-        draw_section(drawing, (struct section){&lanes->summaries[i], 1, names[i], .height_px = 144,
-                                               .max_row_px = 18,
-                                               .max_bytes = max_bytes / 2 / SUMMARY_LANES});
+        if (i != LANE_CRITICAL_PATH || lanes->summaries[i].bars.len)
+            draw_section(drawing, (struct section){&lanes->summaries[i], 1, names[i],
+                                                   .height_px = 144, .max_row_px = 18,
+                                                   .max_bytes = max_bytes / 2 / SUMMARY_LANES});
 }
 
 static const struct {

@@ -76,7 +76,7 @@ class Browser:
         self.wait_for_script()
 
     def wait_for_script(self):
-        """A page marks its entry in the history last of all, so one whose script fails never does."""
+        """A page marks its entry in the history last, so one whose script fails never does."""
         self.wait_until("return document.readyState === 'complete' && history.state === 'seen'")
 
     def wait_until(self, script, *arguments):
@@ -151,7 +151,7 @@ class Browser:
         self.script("for (const e of document.querySelectorAll('[aria-expanded=false]')) e.click()")
 
     def overflowing(self):
-        """What is wider than its place, and so is cut off, overlaps, or needs scrolling sideways."""
+        """What is wider than its place, and so is cut off, overlaps or scrolls sideways."""
         script = """return [...document.querySelectorAll("html, .scroll, .tools, td, dd, h2")]
             .filter((e) => e.scrollWidth > e.clientWidth + 1)
             .map((e) => `${e.localName}.${e.className}: ${e.textContent.slice(0, 60)}`)"""

@@ -229,6 +229,7 @@ static void add_row(struct findings *findings, struct inquiry *inquiry, const st
         .severity = severity_of(&inquiry->facts->app, suspect),
         .sql_id = suspect->sql_id,
         .stage_id = suspect->stage ? suspect->stage->id : NO_VALUE,
+        .stage_attempt = suspect->stage ? suspect->stage->attempt : NO_VALUE,
         .wall_cost_ms = suspect->wall_ms,
         .core_cost_ms = suspect->core_ms,
         .evidence = arena_text(&findings->texts, buf_str(&words.evidence)),

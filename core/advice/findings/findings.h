@@ -15,7 +15,8 @@
     X(TEXT, evidence, "evidence", "text", "What was seen, with the numbers") \
     X(TEXT, advice, "advice", "text", "The setting or change to try") \
     X(TEXT, executor_id, "executorId", "id", "The executor that it is about") \
-    X(TEXT, host, "host", "text", "The host that it is about")
+    X(TEXT, host, "host", "text", "The host that it is about") \
+    X(INT, stage_attempt, "stageAttemptId", "id", "The attempt of that stage, from 0")
 /* clang-format on */
 
 TABLE_ROW(finding, FINDING_COLUMNS);

@@ -50,4 +50,7 @@ static inline int64_t divide_up(int64_t dividend, int64_t divisor)
     return dividend / divisor + (dividend % divisor != 0);
 }
 
+/* All the rules that suit the application. */
+void tune_app(struct sheet *sheet, const struct profile *profile);
+
 #endif

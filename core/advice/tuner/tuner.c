@@ -50,6 +50,14 @@ static void tune_gpu(struct sheet *sheet, const struct profile *profile)
     tune_partitions(sheet, profile->app, &work);
 }
 
+void tune_app(struct sheet *sheet, const struct profile *profile)
+{
+    if (profile->app->gpu_plugin)
+        tune_gpu(sheet, profile);
+    else
+        tune_cpu(sheet, profile);
+}
+
 static int write_sheet(struct sheet *sheet, const char *staged_folder, struct buf *report,
                        struct err *err)
 {
@@ -76,10 +84,8 @@ static int advise(const struct profile *profile, const struct driver_log *log,
         if (!profile) {
             tune_cluster(&sheet, NULL);
             tune_fallbacks(&sheet, log);
-        } else if (profile->app->gpu_plugin) {
-            tune_gpu(&sheet, profile);
         } else {
-            tune_cpu(&sheet, profile);
+            tune_app(&sheet, profile);
         }
         if (profile)
             sheet_note_overrides(&sheet, profile);

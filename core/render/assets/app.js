@@ -4,9 +4,18 @@ import { startPage } from "./address.js";
 import { loadTable } from "./data.js";
 import { addTo, byId, el } from "./dom.js";
 import { ABSENT, counted, show } from "./format.js";
+import { showSizing } from "./sizing.js";
 import { addTable } from "./table.js";
 import { Timeline } from "./timeline.js";
-import { badge, findingColumns, settingValue, tile, workTiles } from "./widgets.js";
+import {
+  badge,
+  errorText,
+  findingColumns,
+  settingValue,
+  tile,
+  twoLines,
+  workTiles,
+} from "./widgets.js";
 import { queryLink, showWork, slowestTasks, stageLink, taskColumns } from "./work.js";
 
 const [app] = loadTable("application").rows;
@@ -21,7 +30,12 @@ function showHeading() {
   ];
   byId("name").textContent = app.appName || app.appId;
   addTo("about", badge(app.outcome), " ", about.filter(Boolean).join(" · "));
-  addTo("error", app.error && el("pre.alarm", app.error));
+  addTo(
+    "trouble",
+    (app.errorClass || app.error) && el("p.alarm", errorText(app)),
+    app.logGaps &&
+      el("p.warn", "The log lacks some events, so the totals on this page are too low."),
+  );
   addTo(
     "totals",
     tile(
@@ -47,6 +61,44 @@ function showFindings() {
     columns: findingColumns({ key: "sqlID", label: "Where", cell: where }),
     pageSize: 8,
     empty: "Nothing stands out in this application.",
+  });
+}
+
+function showAdvice() {
+  const notes = loadTable("tuner_notes").rows.map((note) => el("p.muted", note.text));
+  const recommended = (row) =>
+    row.recommended === null
+      ? el("span.muted", "cannot be worked out")
+      : settingValue(row.recommended);
+  const why = (row) => [row.reason, row.needsCluster && " Leave it out in local mode."];
+  addTable("advice", loadTable("setting_changes"), {
+    columns: [
+      { key: "setting", label: "Setting", kind: "code" },
+      { key: "current", label: "Now", cell: (row) => settingValue(row.current), kind: "brief" },
+      { key: "recommended", label: "Try", cell: recommended, kind: "brief" },
+      { key: "reason", label: "Why", cell: why, kind: "prose" },
+    ],
+    pageSize: 8,
+    empty: "The auto-tuner has no setting to recommend.",
+  });
+  addTo("advice", notes);
+}
+
+function showStreams() {
+  const name = (row) => twoLines(row.name ?? row.streamId, row.error ?? row.sources);
+  addTable("streams", loadTable("streams"), {
+    columns: [
+      { key: "name", label: "Stream", cell: name, kind: "name" },
+      { key: "status", label: "Status", cell: (row) => badge(row.status) },
+      { key: "batches", label: "Batches" },
+      { key: "triggerMs", label: "Trigger" },
+      { key: "batchMsMedian", label: "Median batch" },
+      { key: "batchMsMax", label: "Longest batch" },
+      { key: "inputRows", label: "Rows in" },
+      { key: "stateRows", label: "Rows in the state" },
+    ],
+    pageSize: 5,
+    noun: "streams",
   });
 }
 
@@ -91,6 +143,9 @@ function showSettings() {
 startPage(() => {
   showHeading();
   showFindings();
+  showAdvice();
+  showStreams();
+  showSizing(app);
   showTasksAndHosts();
   showSettings();
   return showWork(new Timeline(byId("timeline")));

@@ -23,12 +23,24 @@ function utc(epochMs) {
   return `${date.toISOString().replace("T", " ").slice(0, -8)} UTC`;
 }
 
+/** In whatever currency --prices was given. */
+function money(value) {
+  const digits = Math.abs(value) >= 100 ? 0 : 2;
+  if (value !== 0 && Math.abs(value) < 0.1) return String(Number(value.toPrecision(2)));
+  return value.toLocaleString("en-US", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
+}
+
 const FORMATS = {
   ms: (value) => scaled(value, TIME_STEPS),
   bytes: (value) => scaled(value, BYTE_STEPS),
   count: (value) => scaled(value, COUNT_STEPS),
   percent: (value) => `${Math.abs(value) >= 10 ? Math.round(value) : Number(value.toFixed(1))}%`,
   ratio: (value) => `${value.toFixed(2)}×`,
+  hours: (value) => scaled(value * 3_600_000, TIME_STEPS),
+  money,
   "epoch ms": utc,
 };
 

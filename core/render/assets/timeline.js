@@ -25,7 +25,7 @@ function cutToFit(text, widthPx) {
 
 /** A bar's label is "ID" or "ID · NAME". */
 function barLabel(text, widthPx) {
-  return cutToFit(text, widthPx) || cutToFit(text.split(" ")[0], widthPx);
+  return cutToFit(text, widthPx) || cutToFit(text.split(" · ")[0], widthPx);
 }
 
 function readMark(rect, lane, msPerPx) {

@@ -99,6 +99,12 @@ export function placeOfFinding({ sqlID, stageId, stageAttemptId }) {
   return sqlID !== null ? `query-${sqlID}` : "findings";
 }
 
+/** The error of an application that failed, after its class unless it starts with that. */
+export function errorText({ errorClass, error }) {
+  const named = errorClass && !error?.includes(errorClass);
+  return [named && el("strong", errorClass, error && ": "), error];
+}
+
 /** A setting's value, which scrolls if it is long. */
 export function settingValue(value) {
   return value === null ? el("span.muted", "not set") : el("div.value", value);

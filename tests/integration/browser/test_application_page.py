@@ -3,6 +3,7 @@
 from selenium.webdriver.common.keys import Keys
 
 from support.eventlog import EventLog, metric, node, task
+from support.program import LOGS, run
 
 EVEN = [task(1000, shuffle_rows=1000)] * 40
 SKEWED = [*EVEN, task(300_000, shuffle_rows=10**8, executor=2)]
@@ -33,6 +34,50 @@ def test_a_finding_leads_to_its_stage_which_names_the_task_and_host(browser, ope
     assert browser.driver.switch_to.active_element == browser.find("#stages [aria-expanded=true]")
     assert browser.texts("#stages .slowest strong") == ["task 280", "host-2"]
     assert browser.is_in_view("#stages .target") and browser.is_in_view("#stages .slowest")
+
+
+def test_a_finding_opens_the_attempt_that_it_is_about(browser, open_log):
+    log = EventLog(executors=2)
+    log.job(EVEN, failure="lost its input")
+    log.stage(0, SKEWED, attempt=1)
+    log.stage(0, EVEN, attempt=2)
+    open_log(log)
+    browser.press("findings", "Stage 0.1")
+    assert browser.text("#stages .target a") == "0.1" and "5 min" in browser.text(".slowest")
+
+
+def test_the_tuner_s_advice_is_that_of_recommended_conf(browser, tmp_path):
+    log = LOGS / "night-2"
+    with_tuner = run(tmp_path / "tuned", "--auto-tuner", log).root
+    advised = 0
+    for page in run(tmp_path / "out", "--html", log).root.glob("*/index.html"):
+        browser.open(page)
+        lines = (with_tuner / page.parent.name / "recommended.conf").read_text().splitlines()
+        settings = [line.split("=") for line in lines if line.startswith("spark.")]
+        cells = browser.texts("#advice td")
+        assert [
+            [name, value] for name, value in zip(cells[::4], cells[2::4], strict=True)
+        ] == settings
+        advised += len(settings)
+    assert advised
+
+
+def test_the_curve_and_the_critical_path_of_the_replay(browser, open_log):
+    log = EventLog(executors=2)
+    log.job([task(10_000)] * 16)
+    log.now += 5000
+    log.job([task(30_000)])
+    open_log(log, "#size")
+    browser.tab_to(".drawing", browser.text("#size .drawing"))
+    tips = []
+    for _ in browser.texts("#size .halves > :first-child circle"):
+        tips.append(browser.tooltip().splitlines()[0])
+        browser.type(Keys.LEFT)
+    assert {"4 cores: 1.25 min", "8 cores: 55 s", "16 cores: 45 s"} <= set(tips)
+    parts = ["Stage 1", "Stage 0", "The driver's own work before stage 1"]
+    assert browser.column("#size", "Part") == parts
+    lane = browser.texts("#timeline .lane:last-of-type text")
+    assert lane == ["Critical path", "0", "Driver's work", "1"]
 
 
 def test_a_stage_names_its_figures_in_words_and_counts_shuffle_reads(browser, open_log):

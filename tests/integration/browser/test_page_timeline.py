@@ -53,5 +53,5 @@ def test_a_merged_bar_names_its_longest_task(browser, open_log):
     open_log(log, "#timeline")
     bar = browser.find("#timeline [data-place='stage-0.0']")
     ActionChains(browser.driver, duration=0).move_to_element(bar).perform()
-    assert browser.tooltip().startswith("10001 tasks of stage 0")
+    assert " tasks of stage 0\nbusy 100%" in browser.tooltip()
     assert "The longest: Task 5000 of stage 0: 25 ms" in browser.tooltip()
