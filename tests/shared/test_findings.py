@@ -47,3 +47,33 @@ def test_no_cost_exceeds_what_the_application_spent(tmp_path, group):
         for row in [app, *result.table(f"{path.parent.name}/findings")]:
             assert 0 <= int(row["wallCostMs"]) <= max(app.get("durationMs") or 0, 0), path
             assert 0 <= int(row["coreCostMs"]) <= (app.get("coreMsHeld") or app["coreMsUsed"]), path
+
+
+@pytest.mark.parametrize(
+    ("log", "finding", "evidence"),
+    [
+        ("public/emr.zip", "repeated_scan", "149 GiB of s3://job-bank/"),
+        ("rapids/nds_q88_photon_db_13_3.zstd", "repeated_scan", "store_sales were read 8 times"),
+        ("public/application_1472176676028_407508_1", "few_tasks", "ran 40 tasks"),
+    ],
+)
+def test_the_headline_is_the_cause(tmp_path, log, finding, evidence):
+    result = run(tmp_path, LOGS / log)
+    first = result.table(f"{result.row('profiling_status')['App ID']}/findings")[0]
+    assert first["finding"] == finding
+    assert evidence in first["evidence"]
+
+
+def test_single_file_writes_are_found(tmp_path):
+    result = run(tmp_path, LOGS / "public/databricks-rollover.zip")
+    rows = result.table("app-20220114165818-0000/findings")
+    worst = next(row for row in rows if row["finding"] == "few_tasks")
+    assert "repartition(1)" in worst["advice"]
+    assert int(worst["wallCostMs"]) > 30 * 60_000
+
+
+def test_uneven_parquet_gets_no_advice_about_gzip(tmp_path):
+    result = run(tmp_path, LOGS / "rapids/multiple_attempts")
+    first = result.table("application_1724877841851_0016/findings")[0]
+    assert first["finding"] == "skew"
+    assert "row group" in first["advice"] and "gzip" not in first["advice"]

@@ -63,8 +63,7 @@ const struct scan_fact *scan_at(const struct inquiry *inquiry, int64_t sql_id, i
 const struct scan_fact *scan_below(const struct inquiry *inquiry, const struct plan_view *view,
                                    int32_t id)
 {
-    /* Bounded, since a reused exchange can close a loop in a damaged plan. */
-    for (size_t left = view->inputs.len; left && input_of(view, id, LEFT) != NO_NODE; left--)
+    while (input_of(view, id, LEFT) != NO_NODE)
         id = input_of(view, id, LEFT);
     return scan_at(inquiry, view->query->id, id);
 }
