@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "core/base/number.h"
 
@@ -53,4 +54,15 @@ struct human human_count(int64_t count)
         {"", 1e6}, {" million", 1000}, {" billion", 1000}, {" trillion", 0}};
 
     return scaled(count, units);
+}
+
+struct human human_time(int64_t epoch_ms)
+{
+    struct human out = {"unknown"};
+    time_t seconds = (time_t)(epoch_ms / 1000);
+    struct tm utc;
+
+    if (epoch_ms != NO_VALUE && gmtime_r(&seconds, &utc))
+        strftime(out.text, sizeof out.text, "%Y-%m-%d %H:%M UTC", &utc);
+    return out;
 }

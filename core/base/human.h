@@ -12,5 +12,7 @@ struct human {
 struct human human_duration(int64_t ms);
 struct human human_bytes(int64_t bytes);
 struct human human_count(int64_t count);
+/* "2026-03-01 04:30 UTC" */
+struct human human_time(int64_t epoch_ms);
 
 #endif

@@ -1,4 +1,5 @@
 /* Events about jobs. */
+#include "core/events/connect.h"
 #include "core/events/families.h"
 #include "core/events/settings.h"
 
@@ -118,6 +119,7 @@ bool decode_job_start(struct decoder *decoder, struct cursor *c)
     job->stage_ids = keep_numbers(decoder);
     if (event.properties.at)
         learn_from_properties(decoder, job, event.properties);
+    connect_link_job(decoder, job->id, event.properties);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/advice/findings/findings.h"
 #include "core/advice/replay/what_if.h"
+#include "core/advice/tuner/tuning.h"
 #include "core/views/connect.h"
 #include "core/views/oom_signals.h"
 #include "core/views/own_tables.h"
@@ -21,6 +22,11 @@ static bool with_aligned_ids(const struct profile_options *options)
 static bool with_plan_graph(const struct profile_options *options)
 {
     return options->print_plan_graph;
+}
+
+static bool with_tuner(const struct profile_options *options)
+{
+    return options->auto_tuner;
 }
 
 #define FACT_ENTRY(list, row, COLUMNS, heading, sentence) {.view = &list##_view},
@@ -72,6 +78,7 @@ const struct catalog_entry catalog[] = {
     {.view = &findings_view},
     {.view = &what_if_view},
     {.view = &critical_path_view},
+    {.view = &setting_changes_view, .is_enabled = with_tuner},
 };
 /* clang-format on */
 const size_t catalog_len = ARRAY_LEN(catalog);

@@ -31,7 +31,13 @@ void csv_add_text(struct buf *out, const char *text, bool raw)
 void csv_add_header(struct buf *out, const struct table_def *table)
 {
     for (size_t i = 0; i < table->ncolumns; i++) {
-        buf_add_text(out, table->columns[i].name);
+        const char *name = table->columns[i].name;
+
+        /* Only a user's query has such names. */
+        if (strpbrk(name, ",\"\r\n") || csv_is_formula(name))
+            csv_add_text(out, name, false);
+        else
+            buf_add_text(out, name);
         buf_add_char(out, i + 1 < table->ncolumns ? ',' : '\n');
     }
 }

@@ -1,5 +1,6 @@
 #include "core/advice/tuner/output.h"
 
+#include "core/advice/tuner/tuner.h"
 #include "core/base/utf8.h"
 
 #define LINE_WIDTH 100
@@ -130,7 +131,7 @@ void output_report(const struct sheet *sheet, struct buf *report)
 
     buf_add_char(report, '\n');
     if (count_settings(sheet))
-        buf_add_text(report, "Spark Properties:\n");
+        buf_add_text(report, TUNER_SETTINGS_HEADING "\n");
     else
         add_paragraph(report, "", "", verdict_without_settings(sheet));
     VEC_EACH (each, sheet->proposals) {
@@ -143,7 +144,7 @@ void output_report(const struct sheet *sheet, struct buf *report)
         buf_add_char(report, '\n');
     }
     if (sheet->notes.len || sheet->proposals.len)
-        buf_add_text(report, "\nComments:\n");
+        buf_add_text(report, "\n" TUNER_COMMENTS_HEADING "\n");
     VEC_EACH (note, sheet->notes)
         add_paragraph(report, "- ", "  ", *note);
     VEC_EACH (each, sheet->proposals)

@@ -65,7 +65,7 @@ static int write_sheet(struct sheet *sheet, const char *staged_folder, struct bu
 
     output_prepare(sheet);
     output_report(sheet, report);
-    outfile_init(&out, staged_folder, "recommended.conf", OUTFILE_STAGED);
+    outfile_init(&out, staged_folder, RECOMMENDED_FILE, OUTFILE_STAGED);
     output_properties(sheet, &out.buf);
     return outfile_commit(&out, err);
 }

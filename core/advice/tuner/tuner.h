@@ -5,6 +5,8 @@
 #include "core/views/driver_log.h"
 #include "core/views/profile.h"
 
+#define RECOMMENDED_FILE "recommended.conf"
+
 /* The lines that open its part of a text report. */
 #define TUNER_HEADING "### D. Recommended Configuration ###"
 #define TUNER_SETTINGS_HEADING "Spark Properties:"

@@ -4,7 +4,8 @@
 #include "core/advice/tuner/rules.h"
 
 TABLE_DEFINE(setting_changes_table, setting_change, SETTING_CHANGE_COLUMNS,
-             .name = "setting_changes");
+             .name = "setting_changes", .title = "Setting Changes",
+             .about = "With --auto-tuner: a setting that the tuner would change, and why.");
 
 static void copy_sheet(struct tuning *tuning, const struct sheet *sheet)
 {
@@ -56,3 +57,16 @@ void tuning_release(struct tuning *tuning)
     VEC_RELEASE(tuning->notes);
     arena_release(&tuning->texts);
 }
+
+static void setting_changes_rows(const struct profile *profile, SINK(setting_change) out)
+{
+    struct tuning tuning = {0};
+    struct err told_by_the_text_report;
+
+    tuning_make(&tuning, profile, &told_by_the_text_report);
+    VEC_EACH (change, tuning.changes)
+        table_add(out, change);
+    tuning_release(&tuning);
+}
+
+VIEW_OF_TABLE(setting_changes, setting_change);

@@ -15,6 +15,7 @@
 
 TABLE_ROW(setting_change, SETTING_CHANGE_COLUMNS);
 extern const struct table_def setting_changes_table;
+extern const struct view setting_changes_view;
 
 /* Zeroed means empty. Reasons and notes are sentences. */
 struct tuning {
