@@ -61,9 +61,6 @@ export function startPage(draw) {
     readAddress();
     document.querySelector("main").replaceWith(blank.cloneNode(true));
     visit = draw();
-    for (const link of document.querySelectorAll("nav a[href^='#']")) {
-      link.hidden = document.querySelector(link.hash).hidden;
-    }
     refit();
     // Where the reader has been before, the browser restores the scroll position itself.
     if (history.state === null) arrive();

@@ -254,5 +254,6 @@ export function addTable(id, table, options) {
   section.querySelector(":scope > .table")?.remove();
   section.append(widget.element);
   section.hidden = !table.rows.length && !options.empty;
+  document.querySelector(`nav a[href="#${id}"]`).hidden = section.hidden;
   return widget;
 }
