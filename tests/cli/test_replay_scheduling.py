@@ -68,6 +68,15 @@ def test_pools_share_the_slots_only_when_fair(tmp_path, mode, expected):
     assert predict(tmp_path, log, 2) == [expected]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("a", 2000 + 10000), ("z", 6000 + 10000)])
+def test_the_name_breaks_a_tie_between_pools(tmp_path, name, expected):
+    log = cluster(16, scheduler_mode="FAIR")
+    job_at(log, 0, tasks(5, 1000), pool="m")
+    job_at(log, 10, tasks(1, 1000), pool=name)
+    job_at(log, 11010, tasks(1, 0), pool=name)
+    assert predict(tmp_path, log, 1) == [expected]
+
+
 def two_threads(pools=(None, None), site=None):
     """On 8 cores the narrow thread ends last, at 5 s; on 2 the wide one does, at 8 s."""
     log = cluster(8)

@@ -1,7 +1,7 @@
 /* A priority queue of indexes, the least key first.
  *
  * It is a tournament tree: a change walks from one leaf to the root along addresses that no
- * comparison decides, which takes a third of a binary heap's time. A node holds the winning key
+ * comparison decides. A node holds the winning key
  * with its leaf's number in the lowest bits, so keys that differ only in those count as equal. */
 #ifndef CORE_ADVICE_REPLAY_QUEUE_H
 #define CORE_ADVICE_REPLAY_QUEUE_H
@@ -64,12 +64,21 @@ static inline void queue_push(struct queue *queue, double key, size_t index)
     queue_set_leaf(queue, queue->nleaves + leaf, queue_rank(queue, leaf));
 }
 
-/* For these two the queue must not be empty. */
+/* For the rest the queue must not be empty. */
 static inline const struct queue_entry *queue_first(struct queue *queue)
 {
     if (queue->stale_node)
         queue_set_leaf(queue, queue->stale_node, QUEUE_EMPTY_NODE);
     return &queue->entries[queue->nodes[1] & (queue->nleaves - 1)];
+}
+
+/* A pop and a push of the same index. */
+static inline void queue_postpone_first(struct queue *queue, double key)
+{
+    size_t leaf = (size_t)(queue_first(queue) - queue->entries);
+
+    queue->entries[leaf].key = key;
+    queue_set_leaf(queue, queue->nleaves + leaf, queue_rank(queue, leaf));
 }
 
 static inline struct queue_entry queue_pop(struct queue *queue)

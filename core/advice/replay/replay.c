@@ -133,9 +133,42 @@ static void launch_task(struct player *player)
     queue_push(&player->events, player->now_ms + ms, index);
 }
 
+/* Most of a long stage is one of its tasks leaving its slot to the next, which changes no count.
+ * This plays those events while nothing else happens, short of the stage's last task. */
+static void pass_slots_on(struct player *player)
+{
+    size_t index = queue_first(&player->events)->index;
+    const struct step *step = &player->script->steps.items[index];
+    struct step_state *state = &player->states[index];
+    struct queue *stages = &player->pools[step->pool].stages;
+
+    if (state->phase != PHASE_RUNNING || state->tasks_end - state->next_task < 2 ||
+        player->nrunning != player->supply.slots || player->nqueued != stages->len ||
+        queue_first(stages)->index != index || player->supply.is_filling ||
+        player->supply.next_ms <= step->recorded_end_ms)
+        return;
+
+    struct queue events = player->events; /* a copy can stay in registers */
+    const struct work_task *task = state->next_task, *last = state->tasks_end - 1;
+    double now_ms = player->now_ms, task_ms = 0;
+
+    for (; task < last && queue_first(&events)->index == index; task++) {
+        now_ms = queue_first(&events)->key;
+        queue_postpone_first(&events, now_ms + task->ms);
+        task_ms += task->ms;
+    }
+    state->next_task = task;
+    player->now_ms = now_ms;
+    player->result.task_ms += task_ms;
+    supply_reach(&player->supply, step->recorded_begin_ms + task[-1].launch_ms, now_ms);
+}
+
 /* False if nothing is left to happen. */
 static bool play_event(struct player *player)
 {
+    if (player->nqueued && player->events.len)
+        pass_slots_on(player);
+
     double change_ms = supply_due_ms(&player->supply, player->nqueued);
 
     if (change_ms < INFINITY &&

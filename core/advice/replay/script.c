@@ -14,7 +14,6 @@ struct builder {
     struct script *script;
     struct activity *jobs; /* in the order of app->jobs */
     size_t *first_steps;   /* by a stage's serial: the step of its first attempt */
-    struct id_map pools_by_name;
 };
 
 size_t script_add_moment(struct script *script, double recorded_ms)
@@ -78,25 +77,6 @@ static void wait_for_stage(struct builder *builder, size_t waiter, const struct 
         script_add_wait(script, waiter, awaited);
 }
 
-static size_t pool_of(struct builder *builder, const struct job *job)
-{
-    struct script *script = builder->script;
-    const char *mode = properties_get(&script->app->spark_properties, "spark.scheduler.mode");
-
-    if (!job->pool || !mode || strcasecmp(mode, "FAIR") != 0)
-        return 0;
-
-    size_t *pool = id_map_get(&builder->pools_by_name, (intptr_t)job->pool);
-
-    if (!pool) {
-        pool = ARENA_NEW(&script->arena, size_t, 1);
-        script->npools = MIN(script->npools + 1, MAX_POOLS);
-        *pool = script->npools - 1;
-        id_map_put(&builder->pools_by_name, (intptr_t)job->pool, pool);
-    }
-    return *pool;
-}
-
 /* An attempt runs for the first job that needs it while it is submitted. */
 static void claim_attempts(struct builder *builder, const struct activity *job,
                            const struct stage *stage, const struct stage *failed)
@@ -109,7 +89,6 @@ static void claim_attempts(struct builder *builder, const struct activity *job,
         if (step->job || step->recorded_begin_ms > job->end_ms)
             continue;
         step->job = job->job;
-        step->pool = pool_of(builder, job->job);
         script_add_wait(script, at, job->begin);
         /* After a failed fetch, the stages that run again wait for the one that failed. */
         if (step->work->attempt->number > 0)
@@ -169,6 +148,18 @@ static void link_stages(struct builder *builder)
     }
 }
 
+/* Those that have tasks. */
+static step_list stages_by(const struct script *script, int (*order)(const void *, const void *))
+{
+    step_list stages = {0};
+
+    VEC_EACH (step, script->steps)
+        if (step->work && step->work->ntasks)
+            VEC_PUSH(stages, step);
+    VEC_SORT(stages, order);
+    return stages;
+}
+
 static int by_begin(const void *a, const void *b)
 {
     const struct step *x = *(struct step *const *)a, *y = *(struct step *const *)b;
@@ -204,14 +195,8 @@ static double usual_opening_ms(const struct script *script, const step_list *sta
  * for itself. Such a stage gets the usual time, but does not open before the head of the queue. */
 static void cut_queueing(struct script *script)
 {
-    step_list stages = {0};
+    step_list stages = stages_by(script, by_begin);
     double head_opens_ms = 0;
-
-    VEC_EACH (step, script->steps)
-        if (step->work && step->work->ntasks)
-            VEC_PUSH(stages, step);
-    VEC_SORT(stages, by_begin);
-
     double usual_ms = usual_opening_ms(script, &stages);
 
     VEC_EACH (step, stages) {
@@ -222,6 +207,34 @@ static void cut_queueing(struct script *script)
             work->opening_ms = fmin(work->opening_ms, fmax(usual_ms, head_opens_ms - begin_ms));
         else
             head_opens_ms = begin_ms + work->opening_ms;
+    }
+    VEC_RELEASE(stages);
+}
+
+static const char *pool_name(const struct step *stage)
+{
+    return text_or(stage->job ? stage->job->pool : NULL, "default");
+}
+
+static int by_pool(const void *a, const void *b)
+{
+    return strcmp(pool_name(*(struct step *const *)a), pool_name(*(struct step *const *)b));
+}
+
+/* In the order of their names, which is how Spark breaks a tie between pools. */
+static void number_pools(struct script *script)
+{
+    const char *mode = properties_get(&script->app->spark_properties, "spark.scheduler.mode");
+
+    if (!mode || strcasecmp(mode, "FAIR") != 0)
+        return;
+
+    step_list stages = stages_by(script, by_pool);
+
+    VEC_EACH (stage, stages) {
+        if (stage > stages.items && by_pool(stage - 1, stage) && script->npools < MAX_POOLS)
+            script->npools++;
+        (*stage)->pool = script->npools - 1;
     }
     VEC_RELEASE(stages);
 }
@@ -243,10 +256,10 @@ void script_build(struct script *script, const struct app *app)
     link_stages(&builder);
     link_actions(script, &whole, builder.jobs);
     cut_queueing(script);
+    number_pools(script);
     splits_find(script);
     free(builder.jobs);
     free(builder.first_steps);
-    id_map_release(&builder.pools_by_name);
 }
 
 void script_release(struct script *script)

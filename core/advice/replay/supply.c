@@ -8,9 +8,11 @@ static void look_ahead(struct supply *supply)
     size_t next = supply->next;
     int64_t recorded_cores = next ? capacity->items[next - 1].cores : 0;
 
-    supply->next_ms = INFINITY;
-    if (next == capacity->len)
+    if (next == capacity->len) {
+        supply->next_ms = INFINITY;
+        supply->is_filling = false;
         return;
+    }
     supply->next_ms = script_time(supply->script, capacity->items[next].time_ms);
     supply->next_is_loss = capacity->items[next].cores < recorded_cores;
     if (supply->next_is_loss || recorded_cores == supply->script->peak_cores)
