@@ -6,6 +6,7 @@
 #include "core/facts/shape_operator.h"
 #include "core/fleet/cause/claims.h"
 #include "core/fleet/cause/evidence.h"
+#include "core/fleet/cause/thresholds.h"
 
 const char *cause_name(enum cause cause)
 {
@@ -105,9 +106,9 @@ enum cause cause_explain(const struct cause_tally *tally, double difference_ms,
     for (enum cause cause = 0; cause < CAUSE_UNKNOWN; cause++)
         if (tally->shares[cause].ms > tally->shares[best].ms)
             best = cause;
-    /* Stages that run side by side lose more time in all than their query does. */
     if (!tally->shares[best].stage ||
-        tally->shares[best].ms < MIN_SUPPORT * fmax(difference_ms, tally->lost_ms / 2))
+        tally->shares[best].ms <
+            CAUSE_SUPPORT_SHARE * fmax(difference_ms, CAUSE_SIDE_BY_SIDE_SHARE * tally->lost_ms))
         best = CAUSE_UNKNOWN;
     evidence_of_tally(evidence, tally, best, difference_ms);
     return best;

@@ -6,11 +6,7 @@
 
 #include "core/advice/detect.h"
 #include "core/advice/thresholds.h"
-
-/* Input and slots count as changed from this ratio on. */
-#define CHANGED_RATIO 1.1
-/* A symptom that both runs have counts only if it is this much worse. */
-#define WORSE_RATIO 1.5
+#include "core/fleet/cause/thresholds.h"
 
 /* One stage, with its sides told apart by speed. A missing side has only absent cells. */
 struct contrast {
@@ -50,9 +46,9 @@ static double stage_growth(const struct contrast *stage, struct data_read slow_i
 
     if (!stage->paired || stage->plan == PLAN_STRUCTURE)
         own = of_input;
-    else if (has_input && of_input < CHANGED_RATIO)
+    else if (has_input && of_input < CAUSE_CHANGED_RATIO)
         own = 1;
-    return own >= CHANGED_RATIO ? own : 1;
+    return own >= CAUSE_CHANGED_RATIO ? own : 1;
 }
 
 static double running_ms(const struct stage_fact *stage)
@@ -88,7 +84,7 @@ static bool share_is_worse(int64_t slow_part, double slow_whole, int64_t fast_pa
                            double fast_whole)
 {
     return slow_part > 0 && amount(slow_part) / fmax(slow_whole, 1) >=
-                                WORSE_RATIO * amount(fast_part) / fmax(fast_whole, 1);
+                                CAUSE_WORSE_RATIO * amount(fast_part) / fmax(fast_whole, 1);
 }
 
 /* The stage may have lost more than its own tasks did, to other stages that ran beside it. */
@@ -115,7 +111,7 @@ static double fewer_cores_ms(const struct contrast *stage)
 {
     const struct stage_fact *slow = &stage->slow;
 
-    if (slow->slots <= 0 || amount(stage->fast.slots) < CHANGED_RATIO * amount(slow->slots))
+    if (slow->slots <= 0 || amount(stage->fast.slots) < CAUSE_CHANGED_RATIO * amount(slow->slots))
         return 0;
     return packed_ms(slow, slow->slots) -
            fmax(packed_ms(slow, stage->fast.slots), amount(slow->task_ms_max));
@@ -171,7 +167,7 @@ static double slow_host_ms(const struct contrast *stage)
 
     if (!symptom.found && !host_is_slow_overall(stage->slow_facts, slow->slow_host))
         return 0;
-    if (!(decimal_to_double(slow->slow_host_ratio) >= WORSE_RATIO * usual_ratio))
+    if (!(decimal_to_double(slow->slow_host_ratio) >= CAUSE_WORSE_RATIO * usual_ratio))
         return 0;
     if (text_equal(slow->longest_host, slow->slow_host))
         return fmax(cost_ms, longest_task_loss_ms(stage));
@@ -199,9 +195,9 @@ static double spill_ms(const struct contrast *stage)
 {
     int64_t slow_bytes = stage->slow.disk_spill_bytes;
     double slow_read = read_by(&stage->slow).bytes;
-    bool is_substantial =
-        detect_spill(&stage->slow).found ||
-        (slow_bytes >= MIB && 100 * amount(slow_bytes) >= SPILL_READ_PERCENT * slow_read);
+    bool is_substantial = detect_spill(&stage->slow).found ||
+                          (slow_bytes >= CAUSE_SPILL_FLOOR_BYTES &&
+                           100 * amount(slow_bytes) >= SPILL_READ_PERCENT * slow_read);
 
     if (!is_substantial || !share_is_worse(slow_bytes, slow_read, stage->fast.disk_spill_bytes,
                                            read_by(&stage->fast).bytes))
@@ -282,9 +278,11 @@ enum cause operator_cause(const struct operator_pair *pair)
 
     if (difference == PLAN_STRUCTURE)
         return CAUSE_PLAN_CHANGE;
-    if (growth >= CHANGED_RATIO && amount(fast->time_ms) * (growth - 1) >= MIN_SUPPORT * lost_ms)
+    if (growth >= CAUSE_CHANGED_RATIO &&
+        amount(fast->time_ms) * (growth - 1) >= CAUSE_SUPPORT_SHARE * lost_ms)
         return CAUSE_INPUT_GROWTH;
-    if (slow->spill_bytes >= MIB && share_is_worse(slow->spill_bytes, growth, fast->spill_bytes, 1))
+    if (slow->spill_bytes >= CAUSE_SPILL_FLOOR_BYTES &&
+        share_is_worse(slow->spill_bytes, growth, fast->spill_bytes, 1))
         return CAUSE_SPILL;
     return difference == PLAN_DETAIL ? CAUSE_PLAN_CHANGE : CAUSE_UNKNOWN;
 }

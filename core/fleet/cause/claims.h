@@ -4,9 +4,6 @@
 
 #include "core/fleet/cause/cause.h"
 
-/* The part of a difference that a cause must account for. */
-#define MIN_SUPPORT 0.4
-
 struct stage_loss {
     double ms; /* running time in the slower run, less that in the faster one */
     double by_cause_ms[NCAUSES];

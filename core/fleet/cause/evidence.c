@@ -6,6 +6,7 @@
 #include "core/advice/detect.h"
 #include "core/base/human.h"
 #include "core/facts/shape.h"
+#include "core/fleet/cause/thresholds.h"
 
 typedef struct human (*unit)(int64_t value);
 
@@ -89,7 +90,7 @@ static void add_skew(struct buf *out, const struct witness *stage)
     double byte_share = share_percent(slow->read_bytes_max,
                                       amount(slow->input_bytes) + amount(slow->shuffle_read_bytes));
     /* Compression moves the bytes' share a little; rows are what people look for. */
-    bool by_rows = 1.5 * row_share >= byte_share;
+    bool by_rows = EVIDENCE_BYTES_RATIO * row_share >= byte_share;
 
     add_place(out, stage);
     buf_printf(out, " the %s of the largest task went", by_rows ? "rows" : "data");
@@ -111,8 +112,9 @@ static double factor_of(double base, double current)
 
 static void add_data_change(struct buf *out, struct data_read base, struct data_read current)
 {
-    bool by_rows = base.rows != current.rows &&
-                   1.5 * factor_of(base.rows, current.rows) >= factor_of(base.bytes, current.bytes);
+    bool by_rows =
+        base.rows != current.rows && EVIDENCE_BYTES_RATIO * factor_of(base.rows, current.rows) >=
+                                         factor_of(base.bytes, current.bytes);
     double from = by_rows ? base.rows : base.bytes, to = by_rows ? current.rows : current.bytes;
 
     add_span(out, by_rows ? human_count : human_bytes, from, to);
@@ -238,7 +240,7 @@ static void add_mixture(struct buf *out, const struct cause_tally *tally, double
     buf_printf(out, "No one cause accounts for much of the %s",
                human_duration(number_round(difference_ms)).text);
     for (enum cause cause = 0; cause < NCAUSES; cause++) {
-        if (tally->shares[cause].ms < difference_ms / 10)
+        if (tally->shares[cause].ms < EVIDENCE_MENTION_SHARE * difference_ms)
             continue;
         buf_printf(out, "%s %s %s", separator, cause_name(cause),
                    human_duration(number_round(tally->shares[cause].ms)).text);
@@ -263,11 +265,12 @@ void evidence_of_tally(struct buf *out, const struct cause_tally *tally, enum ca
     const struct cause_share *share = &tally->shares[cause];
     struct witness stage = {.scope = &share->scope, .slow_run = tally->slower ? "new" : "base"};
 
-    if (cause == CAUSE_UNKNOWN && tally->lost_ms < difference_ms / 2) {
+    if (cause == CAUSE_UNKNOWN && tally->lost_ms < EVIDENCE_MAIN_SHARE * difference_ms) {
         add_outside_stages(out, tally, difference_ms);
         return;
     }
-    if (!share->stage || (cause == CAUSE_UNKNOWN && share->ms < tally->lost_ms / 2)) {
+    if (!share->stage ||
+        (cause == CAUSE_UNKNOWN && share->ms < EVIDENCE_MAIN_SHARE * tally->lost_ms)) {
         add_mixture(out, tally, difference_ms);
         return;
     }
