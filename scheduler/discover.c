@@ -10,6 +10,7 @@
 #include "scheduler/discover/list.h"
 #include "scheduler/discover/local.h"
 #include "scheduler/discover/remote.h"
+#include "scheduler/parallel.h"
 
 #define LIST_SUFFIX ".txt"
 
@@ -61,7 +62,8 @@ static void collect(struct collector *collector, log_list *found)
     VEC_RELEASE(*found);
 }
 
-static void add_input(struct collector *collector, const char *input, int list_depth);
+static void add_inputs(struct collector *collector, char *const *inputs, size_t ninputs,
+                       int list_depth);
 
 /* False if the file is an event log. A list that was read before, perhaps as its own entry, adds
  * nothing. */
@@ -86,8 +88,7 @@ static bool follow_list(struct collector *collector, struct search *search, cons
         search_fail(search, name, "cannot read the list: %s", err.message);
     if (rc > 0) {
         text_map_put(&collector->lists, str_of(name), name);
-        VEC_EACH (input, inputs)
-            add_input(collector, *input, depth + 1);
+        add_inputs(collector, inputs.items, inputs.len, depth + 1);
     }
     name_list_release(&inputs);
     return rc != 0;
@@ -113,29 +114,65 @@ static char *remote_list(const char *input)
     return is_list ? xstrdup(input) : NULL;
 }
 
-static void add_input(struct collector *collector, const char *input, int list_depth)
-{
-    struct search search = {.how = collector->how};
-    char *path = local_path(input);
-    char *list = path ? local_list(path) : remote_list(input);
+/* Inputs on servers are searched this many at a time, ahead of their turn. */
+#define BATCH_LEN 1024
 
-    if (!list || !follow_list(collector, &search, list, list_depth)) {
-        if (path)
-            local_search(&search, path);
-        else
-            remote_search(&search, input);
+struct lookup {
+    const char *input;
+    char *path, *list; /* each may be NULL */
+    struct search search;
+};
+
+static void search_ahead(void *context, size_t index)
+{
+    struct lookup *lookup = ((struct lookup **)context)[index];
+
+    remote_search(&lookup->search, lookup->input);
+}
+
+static void finish(struct collector *collector, struct lookup *lookup, int list_depth)
+{
+    if (!lookup->list || !follow_list(collector, &lookup->search, lookup->list, list_depth)) {
+        if (lookup->path)
+            local_search(&lookup->search, lookup->path);
+        else if (lookup->list)
+            remote_search(&lookup->search, lookup->input);
     }
-    collect(collector, &search.logs);
-    free(list);
-    free(path);
+    collect(collector, &lookup->search.logs);
+    free(lookup->list);
+    free(lookup->path);
+}
+
+static void add_inputs(struct collector *collector, char *const *inputs, size_t ninputs,
+                       int list_depth)
+{
+    for (size_t first = 0; first < ninputs; first += BATCH_LEN) {
+        size_t len = MIN(ninputs - first, BATCH_LEN);
+        struct lookup *lookups = xcalloc(len, sizeof *lookups);
+        VEC(struct lookup *) remote = {0};
+
+        for (size_t i = 0; i < len; i++) {
+            const char *input = inputs[first + i];
+            char *path = local_path(input);
+
+            lookups[i] = (struct lookup){
+                input, path, path ? local_list(path) : remote_list(input), {.how = collector->how}};
+            if (!path && !lookups[i].list)
+                VEC_PUSH(remote, &lookups[i]);
+        }
+        parallel_each(remote.len, search_ahead, (void *)remote.items);
+        for (size_t i = 0; i < len; i++)
+            finish(collector, &lookups[i], list_depth);
+        VEC_RELEASE(remote);
+        free(lookups);
+    }
 }
 
 void discover_logs(const struct discovery *how, char *const *inputs, size_t ninputs, log_list *logs)
 {
     struct collector collector = {.how = how, .logs = logs};
 
-    for (size_t i = 0; i < ninputs; i++)
-        add_input(&collector, inputs[i], 0);
+    add_inputs(&collector, inputs, ninputs, 0);
     text_map_release(&collector.places);
     text_map_release(&collector.lists);
     arena_release(&collector.arena);

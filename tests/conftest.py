@@ -5,3 +5,4 @@ import os
 from support.offline import OFFLINE
 
 os.environ.update(OFFLINE)
+pytest_plugins = ["support.remote_fixtures"]

@@ -52,3 +52,10 @@ void err_add_context(struct err *err, const char *format, ...)
     va_end(arguments);
     err->system_error = system_error;
 }
+
+void err_add_advice(struct err *err, const char *advice)
+{
+    size_t len = strlen(err->message);
+
+    snprintf(err->message + len, sizeof err->message - len, "; %s", advice);
+}

@@ -15,6 +15,8 @@ struct err {
 void err_describe(struct err *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void err_describe_errno(struct err *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void err_add_context(struct err *err, const char *format, ...) PRINTF_LIKE(2, 3);
+/* "the message so far; ADVICE" */
+void err_add_advice(struct err *err, const char *advice);
 
 /* Macros, so that compilers and analysers see the -1. */
 #define err_set(...) (err_describe(__VA_ARGS__), err_failure())

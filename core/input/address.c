@@ -48,27 +48,36 @@ static const char *skip_user(const char *authority, bool has_port)
     return at_sign ? at_sign + 1 : authority;
 }
 
-bool address_is_s3(const char *address)
+bool address_scheme_among(const char *address, const char *const *names)
 {
-    return address_has_scheme(address, "s3") || address_has_scheme(address, "s3a") ||
-           address_has_scheme(address, "s3n");
+    while (*names && !address_has_scheme(address, *names))
+        names++;
+    return *names != NULL;
 }
 
 struct url address_split(const char *address)
 {
+    static const char *const buckets[] = {"s3", "s3a", "s3n", "gs", NULL};
+    static const char *const containers[] = {"abfs", "abfss", "wasb", "wasbs", NULL};
+    static const char *const may_lack_host[] = {"hdfs", "viewfs", "dbfs", NULL};
     struct url url = {.scheme = address_scheme(address)};
     const char *authority = address + url.scheme.len + strlen(":/");
-    bool is_s3 = address_is_s3(address);
+    bool is_container = address_scheme_among(address, containers);
+    bool has_keys = is_container || address_scheme_among(address, buckets);
 
-    authority += *authority == '/';
+    if (*authority == '/')
+        authority++;
+    else if (address_scheme_among(address, may_lack_host))
+        authority--;
 
-    const char *host = skip_user(authority, !is_s3);
+    bool is_all_host = is_container && authority[strcspn(authority, ":/")] != ':';
+    const char *host = is_all_host ? authority : skip_user(authority, !has_keys);
 
     if (host > authority)
         url.user = str_between(authority, host - 1);
-    url.host = (struct str){host, strcspn(host, is_s3 ? "/" : "/?")};
+    url.host = (struct str){host, strcspn(host, has_keys ? "/" : "/?")};
     url.path.at = host + url.host.len;
-    url.path.len = strcspn(url.path.at, is_s3 ? "" : "?");
+    url.path.len = strcspn(url.path.at, has_keys ? "" : "?");
     if (url.path.at[url.path.len])
         url.query = str_of(url.path.at + url.path.len + 1);
     return url;

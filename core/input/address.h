@@ -8,12 +8,12 @@
 struct str address_scheme(const char *address);
 /* Whether the scheme is `name`, in either case. */
 bool address_has_scheme(const char *address, const char *name);
-
-/* s3:, or Hadoop's s3a: or s3n:. */
-bool address_is_s3(const char *address);
+/* Whether it is one of the NULL-terminated `names`. */
+bool address_scheme_among(const char *address, const char *const *names);
 
 /* Slices of SCHEME://USER@HOST/PATH?QUERY. `user` and `query` may have no text. `user` includes any
- * password, `host` any port, and `path` its first slash. In an S3 key, '?' is just a character. */
+ * password, `host` any port, and `path` its first slash. In an object's key, '?' is just a
+ * character. Azure's CONTAINER@ACCOUNT is all `host`. */
 struct url {
     struct str scheme, user, host, path, query;
 };

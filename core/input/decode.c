@@ -4,6 +4,7 @@
 #include "core/input/limits.h"
 #include "core/input/zip.h"
 
+#define EMPTY_ZIP_MAGIC "PK\5\6"
 #define MAGIC(literal) {literal, sizeof(literal) - 1}
 
 static const struct format {
@@ -20,6 +21,7 @@ static const struct format {
     {MAGIC("ZV\1"), .decoder = lzf_decoder},
     {MAGIC(GZIP_MAGIC), .decoder = gzip_decoder},
     {MAGIC(ZIP_MAGIC), .decoder = zip_sole_entry_decoder},
+    {MAGIC(EMPTY_ZIP_MAGIC), .unsupported = "an empty zip"},
     {MAGIC("\3757zXZ\0"), .unsupported = "compressed with xz"},
     {MAGIC("1AY&SY"), .unsupported = "compressed with bzip2", .magic_at = 4},
     {MAGIC("\x04\x22\x4D\x18"), .unsupported = "in the lz4 tool's frame format (not Spark's lz4)"},
@@ -107,7 +109,8 @@ struct feed *decode_text(struct stream *stored, bool *foreign, struct err *err)
         } else {
             *foreign = true;
             if (format)
-                err_describe(err, "it is %s; unpack it first", format->unsupported);
+                err_describe(err, "it is %s%s", format->unsupported,
+                             str_is(format->magic, EMPTY_ZIP_MAGIC) ? "" : "; unpack it first");
             else
                 err_describe(err, "it holds binary data, not text");
         }

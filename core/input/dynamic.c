@@ -1,10 +1,11 @@
 #include "core/input/dynamic.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 
-int dynamic_load(const char *soname, const struct dynamic_symbol *symbols, size_t nsymbols,
-                 struct err *err)
+static int load(const char *soname, const struct dynamic_symbol *symbols, size_t nsymbols,
+                struct err *err)
 {
     void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
 
@@ -18,4 +19,19 @@ int dynamic_load(const char *soname, const struct dynamic_symbol *symbols, size_
         memcpy(symbols[i].pointer_address, (void *)&function, sizeof function);
     }
     return 0;
+}
+
+int dynamic_load(const char *soname, const struct dynamic_symbol *symbols, size_t nsymbols,
+                 struct err *err)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    void *last;
+
+    pthread_mutex_lock(&lock);
+    memcpy((void *)&last, symbols[nsymbols - 1].pointer_address, sizeof last);
+
+    int rc = last ? 0 : load(soname, symbols, nsymbols, err);
+
+    pthread_mutex_unlock(&lock);
+    return rc;
 }

@@ -14,7 +14,7 @@ struct dynamic_symbol {
 #define DYNAMIC_MEMBER(function) __typeof__(function) *(function)
 #define DYNAMIC_SYMBOL(table, function) {#function, (void *)&(table).function}
 
-/* Sets the pointers in order, so the last is set only if all are. */
+/* Sets the pointers, unless an earlier call has. Any thread may call it. */
 int dynamic_load(const char *soname, const struct dynamic_symbol *symbols, size_t nsymbols,
                  struct err *err);
 

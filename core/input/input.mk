@@ -1,3 +1,3 @@
-# Snappy (which brings libstdc++), libcurl, libcrypto and Expat are loaded on first use: see
-# dynamic.h.
+# Snappy (which brings libstdc++), libcurl, libcrypto, Expat and inih are loaded on first use:
+# see dynamic.h.
 PACKAGES += libisal liblzf

@@ -1,11 +1,12 @@
 #include "core/input/parts.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "core/input/address.h"
 #include "core/input/decode.h"
 #include "core/input/download.h"
-#include "core/input/source.h"
+#include "core/input/prefetch.h"
 #include "core/input/zip.h"
 
 #define ROLLOVER_KEY "\"Rollover Number\":"
@@ -22,7 +23,7 @@ static const struct log_part *current_part(const struct part_reader *reader)
 
 int part_reader_blame(const struct part_reader *reader, size_t index, struct err *err)
 {
-    if (reader->log->problem)
+    if (reader->log->problem || err->system_error == EHOSTDOWN) /* no fault of this part */
         return -1;
 
     const struct log_part *part = &parted_log(reader)->parts.items[index];
@@ -58,7 +59,7 @@ static struct stream *open_stored(struct part_reader *reader, struct err *err)
     const struct log_part *part = current_part(reader);
 
     stored = reader->download ? download_at(reader->download, part->zip_offset, err)
-                              : source_open(part->address, part->zip_offset, err);
+                              : prefetch_open(reader->log, reader->index, err);
     return stored && part->zip_entry ? zip_entry_decoder(feed_new(stored), part) : stored;
 }
 
@@ -174,6 +175,7 @@ void part_reader_release(struct part_reader *reader)
 {
     if (reader->text)
         close_part(reader);
+    prefetch_drop(reader->log);
     download_free(reader->download);
     free(reader->remark);
 }

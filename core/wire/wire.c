@@ -47,6 +47,15 @@ void wire_add_job(struct buf *out, const struct log *log, const char *staging_fo
     buf_release(&text);
 }
 
+void wire_add_upcoming(struct buf *out, const struct log *log)
+{
+    struct buf text = {0};
+
+    log_encode(log, &text);
+    wire_add(out, (struct message){.kind = MESSAGE_UPCOMING, .text = buf_str(&text)});
+    buf_release(&text);
+}
+
 int wire_read_job(const struct message *message, struct log *log, const char **staging_folder,
                   int64_t *started_since_ms, struct err *err)
 {

@@ -13,6 +13,7 @@
 
 enum message_kind {
     MESSAGE_JOB,        /* see wire_add_job */
+    MESSAGE_UPCOMING,   /* `text` is the encoded log of a later job; it gets no answer */
     MESSAGE_PROGRESS,   /* `number` is the stored bytes read so far */
     MESSAGE_PROFILED,   /* `text` is the encoded summary of the staged folder */
     MESSAGE_TOO_EARLY,  /* the application started before the job's `started_since_ms` */
@@ -40,6 +41,7 @@ bool wire_take(struct inbox *inbox, struct message *message);
 
 void wire_add_job(struct buf *out, const struct log *log, const char *staging_folder,
                   int64_t started_since_ms);
+void wire_add_upcoming(struct buf *out, const struct log *log);
 /* `staging_folder` points into the message. The caller releases `log`. */
 int wire_read_job(const struct message *message, struct log *log, const char **staging_folder,
                   int64_t *started_since_ms, struct err *err);

@@ -1,20 +1,16 @@
 """Remote logs against mocks, for the faults that tests/integration's real servers do not show."""
 
 import base64
-import hashlib
-import hmac
 import json
 import ssl
 import subprocess
 import threading
 import zipfile
-from urllib.parse import quote, quote_plus
 
 import pytest
 
 from support.inputs import (
     description,
-    isolated_environment,
     small_log,
     split_lines,
     statuses,
@@ -22,31 +18,8 @@ from support.inputs import (
     write_files,
     zipped,
 )
-from support.program import read_tree, run
+from support.stores import LOG, SECRET, s3
 from support.web import Reply, ranged, serve
-
-LOG = small_log(tasks=40)
-SECRET = "hush/hush+1"
-
-
-@pytest.fixture(scope="module")
-def clean(tmp_path_factory):
-    root = write_files(tmp_path_factory.mktemp("clean"), {"log": LOG})
-    return tables(run(root / "out", root / "log"))
-
-
-@pytest.fixture
-def profile(tmp_path):
-    """Runs the program, and checks that no secret got out."""
-
-    def run_isolated(*args, expect=0, **settings):
-        environment = isolated_environment(tmp_path, **{"SPARKPROF_HTTP_RETRIES": 1, **settings})
-        done = run(tmp_path / "out", *args, expect=expect, env=environment)
-        written = b"".join(read_tree(tmp_path / "out").values())
-        assert "hush" not in done.stdout + done.stderr and b"hush" not in written
-        return done
-
-    return run_isolated
 
 
 def in_turn(*answers):
@@ -133,59 +106,10 @@ def test_a_remote_zip_is_read_by_ranges(profile):
         assert list(statuses(profile(f"http://{server.host}/get")).values()) == ["SUCCESS"] * 2
 
 
-@pytest.mark.parametrize(
-    ("scheme", "advice"), [("hdfs", "webhdfs://"), ("gs", "gcsfuse"), ("abfss", "blobfuse2")]
-)
-def test_other_stores_get_advice(profile, scheme, advice):
-    assert advice in description(profile(f"{scheme}://127.0.0.1/logs", expect=1))
-
-
-def signature(request, region):
-    """AWS Signature Version 4, worked out independently."""
-    signed = request.headers["Authorization"].split("SignedHeaders=")[1].split(",")[0]
-    query = "&".join(f"{k}={quote(v, safe='')}" for k, v in sorted(request.query.items()))
-    headers = "".join(f"{name}:{request.headers[name]}\n" for name in signed.split(";"))
-    lines = ["GET", quote(request.path), query, headers, signed, hashlib.sha256().hexdigest()]
-    time = request.headers["X-Amz-Date"]
-    scope = [time[:8], region, "s3", "aws4_request"]
-    digest = hashlib.sha256("\n".join(lines).encode()).hexdigest()
-    key = f"AWS4{SECRET}".encode()
-    for text in [*scope, "\n".join(["AWS4-HMAC-SHA256", time, "/".join(scope), digest])]:
-        key = hmac.digest(key, text.encode(), "sha256")
-    return key.hex()
-
-
-def bucket(objects, region="us-east-1"):
-    """Lists one object to a page."""
-
-    def answer(request):
-        if not request.headers.get("Authorization", "").count("/s3/"):
-            return Reply(b"<Error><Code>AccessDenied</Code></Error>", 403)
-        if f"/{region}/" not in request.headers["Authorization"]:
-            return Reply(status=301, headers={"x-amz-bucket-region": region})
-        if not request.headers["Authorization"].endswith(signature(request, region)):
-            return Reply(b"<Error><Code>SignatureDoesNotMatch</Code>hush</Error>", 403)
-        if "list-type" not in request.query:
-            key = request.path.removeprefix("/b/")
-            return ranged(request, objects[key]) if key in objects else Reply(status=404)
-        keys = [key for key in objects if key.startswith(request.query.get("prefix", ""))]
-        index = int(request.query.get("continuation-token", "0").removesuffix("+/="))
-        page = "".join(
-            f"<Contents><Key>{quote_plus(key)}</Key><Size>{len(objects[key])}</Size></Contents>"
-            for key in keys[index : index + 1]
-        )
-        page += f"<IsTruncated>{str(index + 1 < len(keys)).lower()}</IsTruncated>"
-        page += f"<NextContinuationToken>{index + 1}+/=</NextContinuationToken>"
-        page += "<EncodingType>url</EncodingType>"
-        return Reply(f"<ListBucketResult>{page}</ListBucketResult>".encode())
-
-    return answer
-
-
 def test_s3_with_a_profile_a_token_odd_keys_and_another_region(tmp_path, profile):
     keys = ["l g/a b+c%41?&é", "l g/x//../y"]
     objects = {key: small_log(f"app-{n}") for n, key in enumerate(keys)} | {"l g/": b""}
-    with serve(bucket(objects, "eu-west-1")) as server:
+    with serve(s3(objects, region="eu-west-1")) as server:
         credentials = "[default]\naws_access_key_id=no\n\n[night]\r\naws_access_key_id = id\r\n"
         credentials += f"aws_secret_access_key = {SECRET}\r\naws_session_token = hush==\r\n"
         write_files(tmp_path / ".aws", {"credentials": credentials.encode()})
@@ -198,7 +122,7 @@ def test_s3_with_a_profile_a_token_odd_keys_and_another_region(tmp_path, profile
 def test_s3_globs_with_braces_and_lists(profile, typed):
     objects = {f"{day}/log": small_log(f"app-{day}") for day in (24, 25, 26)}
     keys = {"AWS_ACCESS_KEY_ID": 1, "AWS_SECRET_ACCESS_KEY": SECRET}
-    with serve(bucket(objects | {"all.txt": b"s3a://b/24;s3a://b/25/log"})) as server:
+    with serve(s3(objects | {"all.txt": b"s3a://b/24;s3a://b/25/log"})) as server:
         done = profile(typed, AWS_ENDPOINT_URL=f"http://{server.host}", **keys)
     assert list(statuses(done)) == ["s3://b/24/log", "s3://b/25/log"]
 
@@ -233,7 +157,7 @@ S3_REFUSALS = {
 @pytest.mark.parametrize("cause", S3_REFUSALS)
 def test_s3_refusals_name_their_cause(profile, cause):
     address, settings = S3_REFUSALS[cause]
-    with serve(bucket({"a": LOG})) as server:
+    with serve(s3({"a": LOG})) as server:
         done = profile(address, expect=1, AWS_ENDPOINT_URL=f"http://{server.host}", **settings)
     assert cause in description(done)
 

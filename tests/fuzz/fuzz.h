@@ -24,7 +24,8 @@ void fuzz_write_file(const char *path, struct str bytes);
 /* A log of one part. The caller releases it. */
 struct log fuzz_log_at(const char *path);
 
-/* No fuzzer can reach a network. Each request for JSON gets the next line of `lines` instead. */
+/* No fuzzer can reach a network. Each request gets the next line of `lines` instead, as a refusal
+ * if it is empty or starts with '!'. */
 void offline_set_answers(struct str lines);
 
 #endif

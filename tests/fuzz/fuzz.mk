@@ -1,8 +1,9 @@
 # README.md beside this file explains these.
 FUZZ_CC ?= clang
-FUZZ_TARGETS ?= cursor events containers folders texts
+FUZZ_TARGETS ?= cursor events containers folders texts stores
 FUZZ_SECONDS ?= 300
 FUZZ_BUILD = $(BUILD)/fuzz
+FUZZ_WRAPPED = transfer_start transfer_next transfer_answer transfer_free
 FUZZ_RUN = SPARKPROF=$(abspath $(PROGRAM)) PYTHONPATH=tests python3 -B -m fuzz.run $(FUZZ_BUILD)
 
 .PHONY: fuzz check-fuzz fuzzers
@@ -26,6 +27,6 @@ $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/fuzz.o \
 		$(BUILD)/tests/fuzz/offline.o $(OBJECTS)
 	@echo "link $@"
 	@$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) \
-		-Wl,--wrap=http_get_json,--wrap=transfer_new -o $@ $^ $(ALL_LIBS)
+		$(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(ALL_LIBS)
 
 -include $(wildcard $(BUILD)/tests/fuzz/*.d)

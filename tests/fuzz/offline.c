@@ -1,32 +1,57 @@
-/* The linker puts these in place of the two functions through which a request could leave. */
+/* The linker puts these in place of the functions through which a request could leave. */
 #include "core/input/remote/transfer.h"
 #include "tests/fuzz/fuzz.h"
 
-json_t *answer_from_memory(const char *url, struct http_answer *answer,
-                           struct err *err) __asm__("__wrap_http_get_json");
-struct transfer *refuse_transfer(const struct http_request *request,
-                                 struct err *err) __asm__("__wrap_transfer_new");
+struct transfer {
+    struct http_answer answer;
+    struct str body;
+};
 
-static struct str answers = {"", 0};
+struct transfer *offline_start(struct transfer_request *request,
+                               struct err *err) __asm__("__wrap_transfer_start");
+enum transfer_result offline_next(struct transfer *transfer, struct str *bytes,
+                                  struct err *err) __asm__("__wrap_transfer_next");
+const struct http_answer *
+offline_answer(const struct transfer *transfer) __asm__("__wrap_transfer_answer");
+void offline_free(struct transfer *transfer) __asm__("__wrap_transfer_free");
+
+static struct str answers;
 
 void offline_set_answers(struct str lines)
 {
     answers = lines;
 }
 
-json_t *answer_from_memory(const char *url, struct http_answer *answer, struct err *err)
-{
-    struct str line = fuzz_take_line(&answers);
-    json_t *value = json_loadb(line.at, line.len, 0, NULL);
-
-    *answer = (struct http_answer){.status = value ? HTTP_OK : HTTP_BAD_REQUEST};
-    if (!value)
-        err_describe(err, "no JSON at %s", url);
-    return value;
-}
-
-struct transfer *refuse_transfer(const struct http_request *request, struct err *err)
+struct transfer *offline_start(struct transfer_request *request, struct err *err)
 {
     (void)err;
-    fuzz_fail("an input led to a request for %s", request->url);
+    REQUIRE(answers.at, "an input led to a request for %s", buf_text(&request->url));
+
+    struct transfer *transfer = xcalloc(1, sizeof *transfer);
+    struct str line = fuzz_take_line(&answers);
+    bool is_refusal = !line.len || line.at[0] == '!';
+
+    transfer->answer.status = is_refusal ? HTTP_BAD_REQUEST : HTTP_OK;
+    transfer->body = line;
+    return transfer;
+}
+
+enum transfer_result offline_next(struct transfer *transfer, struct str *bytes, struct err *err)
+{
+    (void)err;
+    if (!transfer->body.len)
+        return TRANSFER_DONE;
+    *bytes = transfer->body;
+    transfer->body.len = 0;
+    return TRANSFER_DATA;
+}
+
+const struct http_answer *offline_answer(const struct transfer *transfer)
+{
+    return &transfer->answer;
+}
+
+void offline_free(struct transfer *transfer)
+{
+    free(transfer);
 }

@@ -22,6 +22,7 @@ SOURCES = {
     "containers": ["core/input"],
     "folders": ["core/table", "core/folder", "core/advice/findings"],
     "texts": ["core/input", "core/advice/tuner"],
+    "stores": ["core/input/remote"],
 }
 MAX_WORD_BYTES = 60
 
@@ -135,20 +136,63 @@ def s3_listing():
     return f"<ListBucketResult><EncodingType>url</EncodingType>{objects}{more}</ListBucketResult>"
 
 
-def texts():
+def with_selectors(by_reader):
+    return [bytes([n]) + text.encode() for n, group in enumerate(by_reader) for text in group]
+
+
+def nested(path, text):
+    names = path.split("/")
+    return "".join([*(f"<{n}>" for n in names), text, *(f"</{n}>" for n in reversed(names))])
+
+
+def google_files():
+    user = {"type": "authorized_user", "refresh_token": "r", "quota_project_id": "p"}
+    acting = {"service_account_impersonation_url": "https://iam.invalid", "delegates": ["d"]}
+    source = {"file": "google.json", "format": {"subject_token_field_name": "type"}}
+    external = {"token_url": "https://sts.invalid", "credential_source": source}
+    files = [
+        {"type": "service_account", "client_email": "e", "private_key": "-----BEGIN"},
+        {"type": "external_account", **external, **acting},
+        {"type": "impersonated_service_account", "source_credentials": user, **acting},
+    ]
+    return [json.dumps(file) for file in files]
+
+
+def stores():
     file = {"pathSuffix": "a", "type": "FILE", "length": 9, "modificationTime": 1700000000000}
     statuses = {"FileStatuses": {"FileStatus": [file]}}
     page = json.dumps({"DirectoryListing": {"partialListing": statuses, "remainingEntries": 1}})
     attempt = {"attemptId": "1", "lastUpdatedEpoch": 1700000000000, "completed": True}
     application = json.dumps([{"id": "app-1", "attempts": [attempt, {}]}])
+    item = {"name": "a", "size": "9", "updated": "2024-01-01T10:00:00.1Z", "generation": "1"}
+    blob = nested("Name", "a") + nested("Metadata/hdi_isfolder", "false")
+    blob += nested("Properties/Last-Modified", "Sun, 27 Dec 2026 11:02:29 GMT")
+    keys = nested("AccessKeyId", "a") + nested("SecretAccessKey", "b") + nested("Expiration", "c")
+    setting = nested("property", nested("name", "a") + nested("value", "${a}${env.B:-c}"))
+    by_reader = [
+        [
+            f"{s3_listing()}\n{s3_listing().replace('true', 'false')}",
+            "!" + nested("Error/Region", "eu-west-1"),
+        ],
+        [json.dumps({"items": [item], "nextPageToken": "\ud800"}) + "\n{}"],
+        [nested("EnumerationResults", nested("Blobs/Blob", blob) + nested("NextMarker", ""))],
+        [f"{page}\n{page}", f"\n{json.dumps(statuses)}"],
+        [f"{path}\n{application}" for path in ("", "history/app-1/1", "api/v1/applications?a")],
+        ["[default]\r\nregion = a\n; b\n[services c]\ns3 =\n  endpoint_url = d\n"],
+        [nested("AssumeRoleResponse/Credentials", keys)],
+        google_files(),
+        [nested("configuration", setting + '<xi:include href="a"><xi:fallback/></xi:include>')],
+        ["AccountName=acct;AccountKey=YQ==;BlobEndpoint=b/c?d=e", "SharedAccessSignature=?a"],
+    ]
+    return with_selectors(by_reader)
+
+
+def texts():
     job = "staging\0=file:/a\t\t\t1\t1\t=/a\t=entry\t\t9\t1\t0\t0\t0\t0\t"
     manual = (ROOT / "cmd/manual/tuner.md").read_text()
     yaml = dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", manual, re.DOTALL))
     aliases = "shared: &a {count: 1, name: t4}\ngpu: {<<: *a}\n"
     by_reader = [
-        [s3_listing()],
-        [f"{page}\n{page}", f"\n{json.dumps(statuses)}"],
-        [f"{path}\n{application}" for path in ("/", "/history/app-1/1", "/api/v1/applications?a")],
         ['\ufeff# logs\r\n a \r\n"b c"\n'],
         [struct.pack("qqQ", 0, 1, len(job)).decode() + job],
         [yaml["--worker-info"], aliases],
@@ -156,7 +200,7 @@ def texts():
         [yaml["--tuning-configs"]],
         ["!Exec <SortExec> cannot run on GPU because spark.rapids.sql.exec.SortExec is off\n" * 2],
     ]
-    return [bytes([n]) + text.encode() for n, group in enumerate(by_reader) for text in group]
+    return with_selectors(by_reader)
 
 
-SEEDS = {make.__name__: make for make in (cursor, events, containers, folders, texts)}
+SEEDS = {make.__name__: make for make in (cursor, events, containers, folders, texts, stores)}

@@ -1,10 +1,7 @@
-/* The small readers: servers' listings, lists of logs, the workers' channel, the tuner's YAML and
+/* The small readers: lists of logs, the workers' channel, the tuner's YAML and
  * the driver log. The first byte picks one. */
 #include "core/advice/tuner/tuner.h"
 #include "core/folder/driver_folder.h"
-#include "core/input/remote/history_server.h"
-#include "core/input/remote/s3.h"
-#include "core/input/remote/webhdfs.h"
 #include "core/wire/wire.h"
 #include "scheduler/discover/list.h"
 #include "tests/fuzz/fuzz.h"
@@ -21,69 +18,6 @@ static const char gpu_log[] =
     "\"Timestamp\":1}\n"
     "{\"Event\":\"SparkListenerExecutorAdded\",\"Timestamp\":1,\"Executor ID\":\"1\","
     "\"Executor Info\":{\"Host\":\"h\",\"Total Cores\":8}}\n";
-
-/* A log that a listing gave must reach a worker unchanged. */
-static void group_and_send(file_list *files)
-{
-    log_list logs = {0};
-    struct buf sent = {0};
-    struct log received;
-    struct err err;
-
-    layout_group(files, &logs);
-    VEC_EACH (log, logs) {
-        buf_reset(&sent);
-        log_encode(log, &sent);
-        REQUIRE(log_decode(buf_str(&sent), &received, &err) == 0, "%s", err.message);
-        REQUIRE(log_fingerprint(log) == log_fingerprint(&received), "a log changed on its way");
-        REQUIRE(log_size(log) >= 0, "a negative size");
-        log_release(&received);
-    }
-    buf_release(&sent);
-    log_list_release(&logs);
-}
-
-static int read_s3_listing(struct str text, struct err *err)
-{
-    file_list files = {0};
-    struct buf next_token = {0};
-    int rc = s3_parse_listing(text, STR("bucket"), &files, &next_token, err);
-
-    if (rc == 0)
-        group_and_send(&files);
-    file_list_release(&files);
-    buf_release(&next_token);
-    return rc;
-}
-
-static int read_hdfs_listing(struct str text, struct err *err)
-{
-    hdfs_entry_list entries = {0};
-    struct http_answer answer;
-
-    offline_set_answers(text);
-
-    int rc = webhdfs_list("webhdfs://etl@namenode.invalid/logs", &entries, &answer, err);
-
-    hdfs_entry_list_release(&entries);
-    return rc;
-}
-
-/* The first line is the end of the address. */
-static int read_history_listing(struct str text, struct err *err)
-{
-    struct str path = fuzz_take_line(&text);
-    char *url = xasprintf("http://history.invalid%.*s", (int)path.len, path.at);
-    file_list files = {0};
-
-    offline_set_answers(text);
-
-    int rc = history_list(url, &files, err);
-
-    group_and_send(&files);
-    free(url);
-    return rc;
-}
 
 static int read_list_of_logs(struct str text, struct err *err)
 {
@@ -164,7 +98,6 @@ static int read_driver_log(struct str text, struct err *err)
 void fuzz_one(struct str input)
 {
     static int (*const readers[])(struct str text, struct err *err) = {
-        read_s3_listing,     read_hdfs_listing,   read_history_listing,
         read_list_of_logs,   read_channel,        read_worker_info,
         read_target_cluster, read_tuning_configs, read_driver_log};
     unsigned selector = fuzz_take_selector(&input);

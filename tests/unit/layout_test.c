@@ -3,7 +3,6 @@
 
 #include "core/base/file.h"
 #include "core/input/address.h"
-#include "core/input/remote/s3.h"
 #include "tests/unit/unit.h"
 
 #define ROLLING "/eventlog_v2_a"
@@ -66,6 +65,8 @@ static const char *const shown[][2] = {
     {"https://me:p@ss@host:8/a@b?sig=x", "https://host:8/a@b"},
     {"https://me:pa/ss@host/a", "https://host/a"},
     {"http://[::1]:80/a@b", "http://[::1]:80/a@b"},
+    {"abfss://c@acct.dfs.core.windows.net/a?", "abfss://c@acct.dfs.core.windows.net/a?"},
+    {"hdfs:/logs?delegation=t", "hdfs:///logs"},
     {"s3a://key:12/3@bucket/why?", "s3a://bucket/why?"},
     {"webhdfs://host?delegation=x", "webhdfs://host"},
 };
@@ -75,25 +76,6 @@ TEST_ROWS(a_shown_address_has_no_credential, shown)
     char *got = address_shown(shown[row][0]);
 
     ck_assert_str_eq(got, shown[row][1]);
-    free(got);
-}
-
-static const struct {
-    const char *endpoint, *address, *url;
-} s3_urls[] = {
-    {NULL, "s3://b/a b+é", "https://b.s3.eu-west-1.amazonaws.com/a%20b%2B%C3%A9"},
-    {NULL, "s3://b", "https://b.s3.eu-west-1.amazonaws.com/"},
-    {NULL, "s3://b.c/k", "https://s3.eu-west-1.amazonaws.com/b.c/k"},
-    {"http://store:9000/", "s3://b/k?", "http://store:9000/b/k%3F"},
-    {"store", "s3://b", "https://store/b"},
-};
-
-TEST_ROWS(s3_urls_follow_the_settings, s3_urls)
-{
-    struct aws_settings settings = {.region = "eu-west-1", .endpoint = s3_urls[row].endpoint};
-    char *got = s3_url(&settings, s3_urls[row].address);
-
-    ck_assert_str_eq(got, s3_urls[row].url);
     free(got);
 }
 

@@ -113,8 +113,7 @@ int history_list(const char *url, file_list *files, struct err *err)
     char *listing = xasprintf("%.*s" API_PATH "%s%.*s%s%.*s", STR_ARGS(target.server),
                               target.application.len ? "/" : "", STR_ARGS(target.application),
                               target.query.len ? "?" : "", STR_ARGS(target.query));
-    struct http_answer answer;
-    json_t *page = http_get_json(listing, &answer, err);
+    json_t *page = http_fetch_json(&(struct http_request){.address = listing}, NULL, err);
     int rc = page ? 0 : -1;
 
     if (page && !json_is_array(page))

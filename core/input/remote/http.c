@@ -6,13 +6,19 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "core/input/limits.h"
-#include "core/input/remote/transfer.h"
+#include "core/base/arena.h"
+#include "core/base/clock.h"
+#include "core/input/address.h"
+#include "core/input/remote/outage.h"
 
 #define DEFAULT_RETRIES 5
 #define DEFAULT_TIMEOUT_SECONDS 120
+#define DEFAULT_OUTAGE_SECONDS 30
+#define RETRIES_AT_ONCE 2 /* enough to go round three NameNodes */
 #define FIRST_PAUSE_MS 250
-#define LONGEST_PAUSE_SECONDS 30
+#define LONGEST_PAUSE_MS 30000
+#define LONGEST_OUTAGE_PAUSE_MS 4000
+#define NAP_MS 50
 #define ERROR_PAGE_MAX 4096
 #define ERROR_CODE_MAX 64
 /* A resumed read starts this far back and compares, since not every server has ETags. */
@@ -20,17 +26,20 @@
 
 struct http_stream {
     struct stream stream;
-    struct transfer *transfer;
-    char *url;
-    char *offset_parameter;
-    bool made_anew;
-    int retries, timeout_seconds;
+    struct http_request request;
+    struct arena texts;
+    struct outage_watch watch;
 
-    bool answered;            /* in this try, with a good status */
+    struct transfer_request sent; /* in this try, as are the next five */
+    struct transfer *transfer;
+    int64_t began_ms;
+    bool answered; /* with a good status */
+    struct buf error_page;
+    int64_t asked; /* the offset */
+
     struct http_answer first; /* the first good answer, which later ones must match */
-    int64_t asked;            /* the offset that this try asked for */
     int64_t arriving;         /* the offset of `pending` */
-    int64_t wanted;           /* the offset of the next byte to deliver */
+    int64_t wanted, end;      /* the offsets of the next byte to deliver, and after the last */
     struct str pending;
     char recent[OVERLAP]; /* ends with the bytes before `wanted` */
     size_t recent_len;
@@ -45,36 +54,82 @@ static int setting(const char *variable, int least, int fallback)
                : fallback;
 }
 
-static void start_try(struct http_stream *http)
+static bool has_range_in_url(const struct http_stream *http)
 {
-    http->answered = false;
-    http->pending.len = 0;
-    http->asked = http->wanted - (int64_t)http->recent_len;
-    if (http->offset_parameter && http->asked) {
-        char *url = xasprintf("%s&%s=%" PRId64, http->url, http->offset_parameter, http->asked);
-
-        transfer_start(http->transfer, url, 0);
-        free(url);
-    } else {
-        transfer_start(http->transfer, http->url, http->asked);
-    }
+    return http->request.service && http->request.service->has_range_in_url;
 }
 
-/* The one word in which S3 and WebHDFS name an error. */
+static void end_try(struct http_stream *http)
+{
+    transfer_free(http->transfer);
+    http->transfer = NULL;
+    buf_release(&http->sent.url);
+    buf_release(&http->sent.headers);
+    buf_release(&http->error_page);
+    http->answered = false;
+    http->pending.len = 0;
+}
+
+static void add_range_header(struct buf *headers, struct byte_range range)
+{
+    if (range.length)
+        buf_printf(headers, "Range: bytes=%" PRId64 "-%" PRId64 "\n", range.offset,
+                   range.offset + range.length - 1);
+    else if (range.offset)
+        buf_printf(headers, "Range: bytes=%" PRId64 "-\n", range.offset);
+}
+
+static int start_try(struct http_stream *http, struct err *err)
+{
+    struct http_request request = http->request;
+    struct transfer_request *sent = &http->sent;
+
+    end_try(http);
+    request.range.offset = http->asked = http->wanted - (int64_t)http->recent_len;
+    request.range.length = request.range.length ? http->end - http->asked : 0;
+    *sent = (struct transfer_request){.method = text_or(request.method, "GET"),
+                                      .body = request.body,
+                                      .ca_file = request.ca_file,
+                                      .is_nearby = request.is_nearby,
+                                      .is_nameless = request.is_nameless,
+                                      .timeout_seconds = request.timeout_seconds,
+                                      .abandoned = request.range.abandoned};
+    buf_add_text(&sent->headers, text_or(request.headers, ""));
+    if (!has_range_in_url(http))
+        add_range_header(&sent->headers, request.range);
+    if (!request.service) {
+        buf_add_text(&sent->url, request.address);
+        /* A request with a body or with headers of its own may hold a credential. */
+        sent->follows_redirects = !request.method && !request.headers;
+        sent->negotiates = sent->follows_redirects && !address_split(request.address).user.at;
+    } else if (request.service->prepare(&request, sent, err) < 0) {
+        err->system_error = 0; /* a missing file of credentials is not a missing log */
+        return -1;
+    }
+    http->began_ms = clock_now_ms();
+    http->transfer = transfer_start(sent, err);
+    return http->transfer ? 0 : -1;
+}
+
+/* As S3 and Azure, WebHDFS, Google's stores and OAuth name an error. */
 static struct str error_code(const char *page)
 {
-    const char *xml = strstr(page, "<Code>");
-    const char *json = strstr(page, "\"exception\"");
+    static const char *const marks[] = {"<Code>", "\"exception\"", "\"reason\"", "\"error\""};
     struct str code = STR("");
 
-    if (xml) {
-        code.at = xml + strlen("<Code>");
-    } else if (json) {
-        json += strlen("\"exception\"");
-        code.at = json + strspn(json, " :\"");
+    for (size_t i = 0; i < ARRAY_LEN(marks) && !code.len; i++) {
+        const char *mark = strstr(page, marks[i]);
+
+        if (!mark)
+            continue;
+        code.at = mark + strlen(marks[i]);
+        code.at += strspn(code.at, " :\"");
+        while (code.len < ERROR_CODE_MAX &&
+               (isalnum((unsigned char)code.at[code.len]) || code.at[code.len] == '_'))
+            code.len++;
+        if (!strchr("<\"", code.at[code.len])) /* the first word of free text */
+            code.len = 0;
     }
-    while (code.len < ERROR_CODE_MAX && isalnum((unsigned char)code.at[code.len]))
-        code.len++;
     return code;
 }
 
@@ -96,14 +151,13 @@ static enum transfer_result refusal(struct http_stream *http, int status, struct
 {
     enum { REQUEST_TIMEOUT = 408, TOO_MANY_REQUESTS = 429, SERVER_ERROR = 500 };
     enum { NO_SUCH_METHOD = 501 };
-    struct buf page = {0};
 
     do
-        buf_add_str(&page, http->pending);
-    while (page.len < ERROR_PAGE_MAX && transfer_next(http->transfer, http->timeout_seconds,
-                                                      &http->pending, err) == TRANSFER_DATA);
+        buf_add_str(&http->error_page, http->pending);
+    while (http->error_page.len < ERROR_PAGE_MAX &&
+           transfer_next(http->transfer, &http->pending, err) == TRANSFER_DATA);
 
-    struct str code = error_code(buf_text(&page));
+    struct str code = error_code(http->request.is_nameless ? "" : buf_text(&http->error_page));
     bool may_pass = (status >= SERVER_ERROR && status != NO_SUCH_METHOD) ||
                     status == REQUEST_TIMEOUT || status == TOO_MANY_REQUESTS ||
                     str_is(code, "RequestTimeout") || str_is(code, "RetriableException");
@@ -114,7 +168,6 @@ static enum transfer_result refusal(struct http_stream *http, int status, struct
         err_describe(err, "the server answered HTTP %d%s", status, status_meaning(status));
     if (status == HTTP_NOT_FOUND)
         err->system_error = ENOENT;
-    buf_release(&page);
     return may_pass ? TRANSFER_BROKEN : TRANSFER_FAILED;
 }
 
@@ -132,18 +185,19 @@ static enum transfer_result check_answer(struct http_stream *http, struct err *e
 
     if (answer->status == RANGE_NOT_SATISFIABLE)
         return changed(err);
-    if (answer->status != HTTP_OK && answer->status != HTTP_PARTIAL_CONTENT)
+    if (answer->status < HTTP_OK || answer->status >= HTTP_REDIRECTION)
         return refusal(http, answer->status, err);
     if (!first->status)
         http->first = *answer;
     http->answered = true;
+    outage_note_answer(&http->watch);
     /* A server may ignore a range; the bytes before it are then dropped here. */
-    http->arriving = http->offset_parameter ? http->asked : answer->first_byte;
+    http->arriving = has_range_in_url(http) ? http->asked : answer->first_byte;
     if (http->arriving > http->asked) {
         err_describe(err, "the server sent the wrong range of bytes");
         return TRANSFER_FAILED;
     }
-    if (http->offset_parameter || http->made_anew)
+    if (has_range_in_url(http) || http->request.made_anew)
         return TRANSFER_DATA;
     if (answer->size && first->size && answer->size != first->size)
         return changed(err);
@@ -177,8 +231,7 @@ static bool catch_up(struct http_stream *http)
 static enum transfer_result receive(struct http_stream *http, struct err *err)
 {
     while (!http->pending.len) {
-        enum transfer_result result =
-            transfer_next(http->transfer, http->timeout_seconds, &http->pending, err);
+        enum transfer_result result = transfer_next(http->transfer, &http->pending, err);
 
         if (result != TRANSFER_DATA && result != TRANSFER_DONE)
             return result;
@@ -189,8 +242,8 @@ static enum transfer_result receive(struct http_stream *http, struct err *err)
             return verdict;
         if (result == TRANSFER_DONE && http->arriving < http->wanted)
             return changed(err);
-        if (result == TRANSFER_DONE && !http->offset_parameter &&
-            http->arriving < http->first.size) {
+        if (result == TRANSFER_DONE && !has_range_in_url(http) && !http->request.method &&
+            http->arriving < MIN(http->first.size, http->end)) {
             err_describe(err, "the server sent only a part");
             return TRANSFER_BROKEN;
         }
@@ -202,31 +255,77 @@ static enum transfer_result receive(struct http_stream *http, struct err *err)
     return TRANSFER_DATA;
 }
 
-/* The process id spreads the pauses, so that workers do not all come back at once. */
-static void pause_before_retry(const struct http_stream *http, int failures)
+/* The pauses are spread, so that requests do not all come back at once. */
+static void pause_before_retry(const struct http_stream *http, int failures, int64_t longest_ms)
 {
-    int64_t pause_ms = (int64_t)FIRST_PAUSE_MS << MIN(failures - 1, 10);
+    const atomic_bool *abandoned = http->request.range.abandoned;
+    int64_t pause_ms = MIN((int64_t)FIRST_PAUSE_MS << MIN(failures - 1, 10), longest_ms);
     int64_t asked_seconds = transfer_answer(http->transfer)->retry_after_seconds;
 
-    pause_ms = pause_ms * (75 + getpid() * 7 % 50) / 100;
-    pause_ms = MAX(pause_ms, MIN(asked_seconds, LONGEST_PAUSE_SECONDS) * 1000);
-    poll(NULL, 0, (int)MIN(pause_ms, (int64_t)LONGEST_PAUSE_SECONDS * 1000));
+    pause_ms = pause_ms * (75 + gettid() * INT64_C(7) % 50) / 100;
+    pause_ms = MAX(pause_ms, MIN(asked_seconds, LONGEST_PAUSE_MS / 1000) * 1000);
+    for (; pause_ms > 0 && !(abandoned && *abandoned); pause_ms -= NAP_MS)
+        poll(NULL, 0, NAP_MS);
+}
+
+static enum http_verdict judge(struct http_stream *http, enum transfer_result result,
+                               struct err *err)
+{
+    const struct http_request *request = &http->request;
+    struct http_failure failure = {.answer = transfer_answer(http->transfer),
+                                   .url = buf_text(&http->sent.url),
+                                   .headers = buf_text(&http->sent.headers),
+                                   .page = buf_text(&http->error_page),
+                                   .code = error_code(buf_text(&http->error_page)),
+                                   .verdict =
+                                       result == TRANSFER_BROKEN ? HTTP_RETRY_LATER : HTTP_GIVE_UP};
+
+    if ((request->is_nearby && !failure.answer->status) ||
+        (request->range.abandoned && *request->range.abandoned))
+        return HTTP_GIVE_UP;
+    if (request->service)
+        request->service->review(request, &failure, err);
+    if (failure.verdict == HTTP_GIVE_UP && failure.answer->status)
+        outage_note_answer(&http->watch);
+    return failure.verdict;
+}
+
+/* Pauses, or fails if there have been enough tries. */
+static int await_retry(struct http_stream *http, int failures, struct err *err)
+{
+    int retries = setting("SPARKPROF_HTTP_RETRIES", 0, DEFAULT_RETRIES);
+    int patience_seconds = setting("SPARKPROF_HTTP_OUTAGE", 0, DEFAULT_OUTAGE_SECONDS);
+    int status = transfer_answer(http->transfer)->status;
+    enum outage outage =
+        http->request.is_nameless
+            ? OUTAGE_NONE
+            : outage_note_failure(&http->watch, http->began_ms,
+                                  status < HTTP_BAD_REQUEST ? 0 : status, patience_seconds, err);
+
+    if (outage == OUTAGE_CERTAIN || !retries)
+        return -1;
+    if (outage == OUTAGE_NONE && failures > retries)
+        return err_wrap(err, "gave up after %d tries", failures);
+    pause_before_retry(http, failures,
+                       outage == OUTAGE_NONE ? LONGEST_PAUSE_MS : LONGEST_OUTAGE_PAUSE_MS);
+    return 0;
 }
 
 /* 1 with bytes in `pending`, or 0 at the end, or -1. Only failures in a row count. */
 static int fill(struct http_stream *http, struct err *err)
 {
-    for (int failures = 1;; failures++) {
+    for (int failures = 0, at_once = 0;;) {
         enum transfer_result result = receive(http, err);
 
         if (result == TRANSFER_DATA || result == TRANSFER_DONE)
             return result == TRANSFER_DATA;
-        if (result == TRANSFER_FAILED || !http->retries)
+
+        enum http_verdict verdict = judge(http, result, err);
+
+        at_once = verdict == HTTP_RETRY_NOW && at_once < RETRIES_AT_ONCE ? at_once + 1 : 0;
+        if (verdict == HTTP_GIVE_UP || (!at_once && await_retry(http, ++failures, err) < 0) ||
+            start_try(http, err) < 0)
             return -1;
-        if (failures > http->retries)
-            return err_wrap(err, "gave up after %d tries", failures);
-        pause_before_retry(http, failures);
-        start_try(http);
     }
 }
 
@@ -242,15 +341,15 @@ static void remember(struct http_stream *http, const char *bytes, size_t len)
 static ssize_t read_http(struct stream *stream, char *to, size_t room, struct err *err)
 {
     struct http_stream *http = (struct http_stream *)stream;
-    int rc = fill(http, err);
+    int rc = http->wanted < http->end ? fill(http, err) : 0;
 
     if (rc <= 0)
         return rc;
 
-    size_t len = MIN(room, http->pending.len);
+    size_t len = MIN(MIN(room, http->pending.len), (size_t)(http->end - http->wanted));
 
     memcpy(to, http->pending.at, len);
-    if (!http->made_anew)
+    if (!http->request.made_anew)
         remember(http, to, len);
     drop(http, len);
     http->wanted += (int64_t)len;
@@ -261,62 +360,46 @@ static void release_http(struct stream *stream)
 {
     struct http_stream *http = (struct http_stream *)stream;
 
-    transfer_free(http->transfer);
-    free(http->url);
-    free(http->offset_parameter);
+    end_try(http);
+    arena_release(&http->texts);
 }
 
-struct stream *http_open(const struct http_request *request, int64_t offset,
-                         struct http_answer *answer, struct err *err)
+static struct http_request copy_request(struct http_request request, struct arena *texts)
 {
-    struct transfer *transfer = transfer_new(request, err);
+    const char **fields[] = {&request.address, &request.method, &request.query, &request.headers,
+                             &request.ca_file};
 
+    for (size_t i = 0; i < ARRAY_LEN(fields); i++)
+        *fields[i] = arena_text(texts, str_of(*fields[i]));
+    if (!request.timeout_seconds)
+        request.timeout_seconds = setting("SPARKPROF_HTTP_TIMEOUT", 1, DEFAULT_TIMEOUT_SECONDS);
+    return request;
+}
+
+struct stream *http_open(const struct http_request *request, struct http_answer *answer,
+                         struct err *err)
+{
     *answer = (struct http_answer){0};
-    if (!transfer)
+    if (!address_scheme(request->address).at) {
+        err_describe(err, "its address does not start with https:// or http://");
         return NULL;
+    }
 
+    struct byte_range range = request->range;
     struct http_stream *http = xmalloc(sizeof *http);
 
-    *http = (struct http_stream){
-        .stream = {.read = read_http, .release = release_http},
-        .transfer = transfer,
-        .url = xstrdup(request->url),
-        .offset_parameter = request->offset_parameter ? xstrdup(request->offset_parameter) : NULL,
-        .made_anew = request->made_anew,
-        .retries = setting("SPARKPROF_HTTP_RETRIES", 0, DEFAULT_RETRIES),
-        .timeout_seconds = setting("SPARKPROF_HTTP_TIMEOUT", 1, DEFAULT_TIMEOUT_SECONDS),
-        .wanted = offset,
-    };
-    start_try(http);
+    *http = (struct http_stream){.stream = {.read = read_http, .release = release_http},
+                                 .wanted = range.offset,
+                                 .end = range.length ? range.offset + range.length : INT64_MAX};
+    http->request = copy_request(*request, &http->texts);
 
-    int rc = fill(http, err);
+    bool is_open = outage_begin(&http->watch, request->address, err) == 0 &&
+                   start_try(http, err) == 0 && fill(http, err) >= 0;
 
-    *answer = *transfer_answer(transfer);
-    if (rc >= 0)
+    if (http->transfer)
+        *answer = *transfer_answer(http->transfer);
+    if (is_open)
         return &http->stream;
     stream_free(&http->stream);
     return NULL;
-}
-
-int http_read_page(struct stream *body, struct buf *page, struct err *err)
-{
-    int rc = body ? stream_read_all(body, page, LISTING_PAGE_LIMIT_MIB, "listing size", err) : -1;
-
-    stream_free(body);
-    return rc;
-}
-
-json_t *http_get_json(const char *url, struct http_answer *answer, struct err *err)
-{
-    struct stream *body = http_open(&(struct http_request){.url = url}, 0, answer, err);
-    struct buf page = {0};
-    json_t *value = NULL;
-
-    if (http_read_page(body, &page, err) == 0) {
-        value = json_loadb(buf_text(&page), page.len, 0, NULL);
-        if (!value)
-            err_describe(err, "the server's answer is not JSON");
-    }
-    buf_release(&page);
-    return value;
 }

@@ -1,57 +1,81 @@
-/* HTTP GET as a stream. A request that fails in a way that may pass is tried again, with growing
- * pauses, and a broken read goes on where it stopped. No message holds a credential, the URL, or
- * any of a server's free text, which may echo them. */
+/* An HTTP request, with its answer as a stream. A request that fails in a way that may pass is
+ * tried again, with growing pauses, and a broken read goes on where it stopped. No message holds a
+ * credential, the URL, or any of a server's free text, which may echo them. */
 #ifndef CORE_INPUT_REMOTE_HTTP_H
 #define CORE_INPUT_REMOTE_HTTP_H
 
 #include <jansson.h>
 
+#include "core/input/remote/transfer.h"
 #include "core/input/stream.h"
 
-enum {
-    HTTP_OK = 200,
-    HTTP_PARTIAL_CONTENT = 206,
-    HTTP_BAD_REQUEST = 400,
-    HTTP_UNAUTHORIZED = 401,
-    HTTP_FORBIDDEN = 403,
-    HTTP_NOT_FOUND = 404,
+struct byte_range {
+    int64_t offset;
+    int64_t length;               /* 0 for all that follows */
+    const atomic_bool *abandoned; /* may be NULL; another thread sets it to make the read fail */
 };
 
-/* Its texts are needed only during the call that is given it. All but `url` are optional. */
+/* All but `address` are optional. Only `body` must outlast the call that is given the request. */
 struct http_request {
-    const char *url;              /* may hold a user and password */
-    const char *offset_parameter; /* added to the query, in place of a Range header */
-    bool made_anew;               /* each answer has the same contents, but other time stamps */
+    const struct http_service *service;
+    const char *address; /* without a service, the URL */
+    const char *method;  /* GET if NULL */
+    const char *query;   /* for the service: escaped, and without the '?' */
+    const char *headers; /* lines, each with its '\n' */
+    struct str body;
+    struct byte_range range;
     const char *ca_file;
-
-    /* For S3, whose redirects are not followed. Without `key_id` the request is anonymous. */
-    const char *region, *key_id, *secret_key, *session_token;
+    int timeout_seconds;
+    bool made_anew;   /* each answer has the same contents, but other time stamps */
+    bool is_nearby;   /* a metadata service: if nothing answers at once, there is none */
+    bool is_nameless; /* the whole URL is a secret */
 };
 
-/* From the headers. Zeroed means that no answer came. */
-struct http_answer {
-    int status;
-    int64_t first_byte; /* the body's offset within the resource */
-    int64_t size;       /* of the whole resource; 0 if unknown */
-    int64_t mtime_ns;   /* 0 if unknown */
-    int64_t retry_after_seconds;
-    char etag[128];
-    char bucket_region[64];
+enum http_verdict { HTTP_GIVE_UP, HTTP_RETRY_LATER, HTTP_RETRY_NOW };
+
+/* A try that failed. */
+struct http_failure {
+    const struct http_answer *answer;
+    const char *url, *headers; /* as they were sent */
+    const char *page;          /* the start of the answer's body */
+    struct str code;           /* the one word in which the page names the error */
+    enum http_verdict verdict; /* as HTTP alone has it */
 };
 
-/* A time that a server gave as a count of `unit_ns`; 0, for unknown, if it is out of range. */
-static inline int64_t time_in_ns(int64_t count, int64_t unit_ns)
-{
-    return count > 0 && count <= INT64_MAX / unit_ns ? count * unit_ns : 0;
-}
+/* What a store adds to HTTP. Both are called for each try, since signatures and tokens expire and
+ * servers take over from each other, and from any thread. */
+struct http_service {
+    /* Gives `sent` its URL, and adds to its headers. */
+    int (*prepare)(const struct http_request *request, struct transfer_request *sent,
+                   struct err *err);
+    /* May change the verdict, and add to the message. */
+    void (*review)(const struct http_request *request, struct http_failure *failure,
+                   struct err *err);
+    bool has_range_in_url; /* `prepare` asks for the range, in place of a Range header */
+};
 
-/* Waits for the first bytes from `offset` on. NULL on failure. Either way it fills `answer`. */
-struct stream *http_open(const struct http_request *request, int64_t offset,
-                         struct http_answer *answer, struct err *err);
+/* Waits for the first bytes. NULL on failure. Either way it fills `answer`. */
+struct stream *http_open(const struct http_request *request, struct http_answer *answer,
+                         struct err *err);
 
-/* Takes over `body`, which may be NULL after a failure, and appends all of it. */
-int http_read_page(struct stream *body, struct buf *page, struct err *err);
-/* A new reference, or NULL. */
-json_t *http_get_json(const char *url, struct http_answer *answer, struct err *err);
+/* The following are in http_fetch.c. In each, `answer` may be NULL. */
+
+/* Appends the whole answer to `page`, or drops it if that is NULL. */
+int http_fetch(const struct http_request *request, struct buf *page, struct http_answer *answer,
+               struct err *err);
+/* A new reference, or NULL. What is not text in a string becomes U+FFFD. */
+json_t *http_fetch_json(const struct http_request *request, struct http_answer *answer,
+                        struct err *err);
+/* For a webhook. No message holds any part of `url`, and a redirect is a failure. */
+int http_post_json(const char *url, const json_t *body, struct err *err);
+
+/* Appends "NAME=VALUE" to a query or a form, escaped, and after a '&' unless it is the first.
+ * Appends nothing for a value that is NULL or empty. */
+void query_add(struct buf *query, const char *name, const char *value);
+/* The string at `key`; NULL if there is none, or if it is empty. */
+const char *json_text(const json_t *object, const char *key);
+/* Of "2026-12-27T11:02:29" in UTC or with an offset, or "Sun, 27 Dec 2026 11:02:29 GMT". 0 for
+ * anything else, and for NULL. */
+int64_t time_parse_ns(const char *text);
 
 #endif

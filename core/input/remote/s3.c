@@ -1,154 +1,156 @@
-#include "core/input/remote/s3.h"
+/* S3, and stores that speak its protocol: s3://BUCKET/KEY. */
+#include <pthread.h>
 
-#include <stdio.h>
-
+#include "core/base/map.h"
 #include "core/input/address.h"
+#include "core/input/remote/bucket.h"
+#include "core/input/remote/credentials/aws.h"
+#include "core/input/remote/credentials/aws_config.h"
+#include "core/input/remote/credentials/aws_signer.h"
 
-#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
-#define HOST_CHARACTERS LOWER_CASE "0123456789-"
-#define BUCKET_CHARACTERS HOST_CHARACTERS "._ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define REGION_MARK "<Region>"
 
-/* The last bucket that turned out to be in another region than the settings say. */
-static struct {
-    char name[256];
-    char region[sizeof((struct http_answer){0}).bucket_region];
-} moved_bucket;
+/* Each bucket that has said where it is, to its region. */
+static struct text_map regions;
+static struct arena region_texts;
+static pthread_mutex_t regions_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static bool consists_of(struct str text, const char *characters)
+static const char *region_of(struct str bucket, const struct aws_config *config)
 {
-    return text.len && strspn(text.at, characters) >= text.len;
+    pthread_mutex_lock(&regions_lock);
+
+    const char *region = text_map_get(&regions, bucket);
+
+    pthread_mutex_unlock(&regions_lock);
+    return text_or(region, config->region);
 }
 
-char *s3_url(const struct aws_settings *settings, const char *address)
+static void set_region(struct str bucket, struct str region)
 {
-    struct url parts = address_split(address);
-    const char *domain =
-        text_starts_with(settings->region, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
-    struct buf url = {0};
-
-    if (settings->endpoint) {
-        buf_printf(&url, "%s%s%s%.*s", address_scheme(settings->endpoint).at ? "" : "https://",
-                   settings->endpoint, text_ends_with(settings->endpoint, "/") ? "" : "/",
-                   STR_ARGS(parts.host));
-    } else if (consists_of(parts.host, HOST_CHARACTERS)) {
-        buf_printf(&url, "https://%.*s.s3.%s.%s%s", STR_ARGS(parts.host), settings->region, domain,
-                   parts.path.len ? "" : "/");
-    } else { /* a name with a dot would not match the certificate */
-        buf_printf(&url, "https://s3.%s.%s/%.*s", settings->region, domain, STR_ARGS(parts.host));
-    }
-    percent_encode(&url, parts.path, "/");
-    return buf_detach(&url);
+    pthread_mutex_lock(&regions_lock);
+    text_map_put(&regions, str_of(arena_text(&region_texts, bucket)),
+                 arena_text(&region_texts, region));
+    pthread_mutex_unlock(&regions_lock);
 }
 
-/* A query is signed as it stands, so it must be sorted and escaped already. */
-static struct stream *send_request(const struct aws_settings *settings, const char *address,
-                                   const char *query, int64_t offset, struct http_answer *answer,
-                                   struct err *err)
+static int prepare(const struct http_request *request, struct transfer_request *sent,
+                   struct err *err)
 {
-    char *resource = s3_url(settings, address);
-    char *url = xasprintf("%s%s", resource, query);
-    struct http_request request = {
-        .url = url,
-        .ca_file = settings->ca_file,
-        .region = settings->region,
-        .key_id = settings->key_id,
-        .secret_key = settings->secret_key,
-        .session_token = settings->session_token,
+    struct url parts = address_split(request->address);
+    const struct aws_config *config = aws_config_get(err);
+    struct credential keys;
+
+    if (!config || bucket_check_name(parts.host, err) < 0 || aws_credential(&keys, err) < 0)
+        return -1;
+
+    const char *region = region_of(parts.host, config);
+
+    aws_add_bucket_url(&sent->url, config, region, parts.host);
+    percent_encode(&sent->url, parts.path, "/");
+    if (!address_split(buf_text(&sent->url)).path.len)
+        buf_add_char(&sent->url, '/');
+    if (request->query)
+        buf_printf(&sent->url, "?%s", request->query);
+    sent->ca_file = config->ca_file;
+    return keys.id ? aws_sign(sent, &keys, region, "s3", config->requester_pays, err) : 0;
+}
+
+/* A request that is signed for the wrong region may be told the right one only in the body. */
+static struct str region_named(const struct http_failure *failure)
+{
+    const char *mark = strstr(failure->page, REGION_MARK);
+
+    if (failure->answer->bucket_region[0] || !mark)
+        return str_of(failure->answer->bucket_region);
+    mark += strlen(REGION_MARK);
+    return (struct str){mark, strcspn(mark, "<")};
+}
+
+/* Another thread may have learnt of the move since this request was sent. */
+static bool follow_move(struct str bucket, const struct aws_config *config,
+                        const struct http_failure *failure)
+{
+    struct str region = region_named(failure);
+
+    if (!consists_of(region, HOST_CHARACTERS))
+        return false;
+    if (str_is(region, region_of(bucket, config)))
+        return failure->answer->status <= HTTP_BAD_REQUEST && !str_is(region, config->region);
+    set_region(bucket, region);
+    return true;
+}
+
+static void review(const struct http_request *request, struct http_failure *failure,
+                   struct err *err)
+{
+    struct err unused;
+    const struct aws_config *config = aws_config_get(&unused); /* `prepare` has loaded it */
+    struct credential keys;
+
+    if (follow_move(address_split(request->address).host, config, failure))
+        failure->verdict = HTTP_RETRY_NOW;
+    if (failure->answer->status != HTTP_FORBIDDEN || aws_credential(&keys, &unused) < 0)
+        return;
+    if (!keys.id)
+        err_add_advice(err,
+                       "no access key was found in the AWS_* variables, the profile or a role");
+    else if (!config->requester_pays && str_is(failure->code, "AccessDenied"))
+        err_add_advice(err, "if the bucket charges its readers, set AWS_REQUEST_PAYER=requester");
+}
+
+static const struct http_service s3 = {.prepare = prepare, .review = review};
+
+static struct stream *open_object(const char *address, struct byte_range range,
+                                  struct http_answer *answer, struct err *err)
+{
+    return http_open(&(struct http_request){&s3, address, .range = range}, answer, err);
+}
+
+static int list_page(const char *address, struct buf *token, entry_list *entries, struct err *err)
+{
+    static const struct xml_listing form = {
+        .root = "ListBucketResult",
+        .object = "/ListBucketResult/Contents",
+        .name = "/ListBucketResult/Contents/Key",
+        .size = "/ListBucketResult/Contents/Size",
+        .mtime = "/ListBucketResult/Contents/LastModified",
+        .etag = "/ListBucketResult/Contents/ETag",
+        .next_token = "/ListBucketResult/NextContinuationToken",
+        .is_truncated = "/ListBucketResult/IsTruncated",
+        .encoding = "/ListBucketResult/EncodingType",
     };
-    struct stream *body = http_open(&request, offset, answer, err);
+    char *bucket = xasprintf("s3://%.*s", STR_ARGS(address_split(address).host));
+    struct buf query = {0}; /* signed as it stands, so in sorted order */
 
-    free(url);
-    free(resource);
-    return body;
-}
+    query_add(&query, "continuation-token", buf_text(token));
+    query_add(&query, "encoding-type", "url");
+    query_add(&query, "list-type", "2");
+    query_add(&query, "prefix", bucket_key(address));
 
-static struct stream *get_in_any_region(struct aws_settings *settings, const char *address,
-                                        const char *query, int64_t offset,
-                                        struct http_answer *answer, struct err *err)
-{
-    struct str bucket = address_split(address).host;
+    struct http_request request = {&s3, bucket, .query = buf_text(&query)};
+    int rc = xml_listing_fetch(&form, &request, token, entries, err);
 
-    if (str_is(bucket, moved_bucket.name))
-        settings->region = moved_bucket.region;
-
-    struct stream *body = send_request(settings, address, query, offset, answer, err);
-
-    if (body || !consists_of(str_of(answer->bucket_region), HOST_CHARACTERS) ||
-        text_equal(answer->bucket_region, settings->region))
-        return body;
-    snprintf(moved_bucket.name, sizeof moved_bucket.name, "%.*s", STR_ARGS(bucket));
-    memcpy(moved_bucket.region, answer->bucket_region, sizeof moved_bucket.region);
-    settings->region = moved_bucket.region;
-    return send_request(settings, address, query, offset, answer, err);
-}
-
-static struct stream *get(const char *address, const char *query, int64_t offset,
-                          struct http_answer *answer, struct err *err)
-{
-    struct arena texts = {0};
-    struct aws_settings settings;
-    struct stream *body = NULL;
-
-    *answer = (struct http_answer){0};
-    if (!consists_of(address_split(address).host, BUCKET_CHARACTERS)) {
-        err_describe(err, "that is not the name of a bucket");
-    } else if (aws_settings_load(&settings, &texts, err) == 0) {
-        body = get_in_any_region(&settings, address, query, offset, answer, err);
-        if (!settings.key_id && answer->status == HTTP_FORBIDDEN)
-            err_add_context(err, "no access key is in the AWS_* variables or the credentials file");
-    }
-    arena_release(&texts);
-    return body;
-}
-
-struct stream *s3_open(const char *address, int64_t offset, struct http_answer *answer,
-                       struct err *err)
-{
-    return get(address, "", offset, answer, err);
-}
-
-static int list_page(struct url prefix, struct buf *token, file_list *files, struct err *err)
-{
-    char *bucket = xasprintf("s3://%.*s", STR_ARGS(prefix.host));
-    struct buf query = {0};
-    struct buf page = {0};
-    struct http_answer answer;
-
-    buf_add_char(&query, '?');
-    if (token->len) {
-        buf_add_text(&query, "continuation-token=");
-        percent_encode(&query, buf_str(token), "");
-        buf_add_char(&query, '&');
-    }
-    buf_add_text(&query, "encoding-type=url&list-type=2");
-    if (prefix.path.len > 1) {
-        buf_add_text(&query, "&prefix=");
-        percent_encode(&query, (struct str){prefix.path.at + 1, prefix.path.len - 1}, "");
-    }
-
-    int rc = http_read_page(get(bucket, buf_text(&query), 0, &answer, err), &page, err);
-
-    if (rc == 0)
-        rc = s3_parse_listing(buf_str(&page), prefix.host, files, token, err);
-    buf_release(&page);
     buf_release(&query);
     free(bucket);
     return rc;
 }
 
-int s3_list(const char *prefix, file_list *files, struct err *err)
+static int put_object(const char *address, const char *headers, struct str bytes, struct err *err)
 {
-    struct buf token = {0};
-    int rc;
+    struct http_request request = {&s3, address, .method = "PUT", .headers = headers,
+                                   .body = bytes};
 
-    do {
-        char *previous = xstrdup(buf_text(&token));
-
-        rc = list_page(address_split(prefix), &token, files, err);
-        if (rc == 0 && token.len && text_equal(buf_text(&token), previous))
-            rc = err_set(err, "the server sends the same page again and again");
-        free(previous);
-    } while (rc == 0 && token.len);
-    buf_release(&token);
-    return rc;
+    return http_fetch(&request, NULL, NULL, err);
 }
+
+static int remove_object(const char *address, struct err *err)
+{
+    return http_fetch(&(struct http_request){&s3, address, .method = "DELETE"}, NULL, NULL, err);
+}
+
+const struct source s3_source = {.schemes = {"s3", "s3a", "s3n"},
+                                 .shape = SOURCE_KEYS,
+                                 .open = open_object,
+                                 .list_page = list_page,
+                                 .put = put_object,
+                                 .remove = remove_object};

@@ -4,8 +4,7 @@
 #define CURL_DISABLE_DEPRECATION
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
-#include <inttypes.h>
-#include <stdatomic.h>
+#include <pthread.h>
 #include <strings.h>
 #include <time.h>
 
@@ -13,15 +12,16 @@
 #include "core/base/number.h"
 #include "core/input/address.h"
 #include "core/input/dynamic.h"
-#include "core/input/remote/s3_signer.h"
 
 #define CONNECT_TIMEOUT_SECONDS 20L
+#define NEARBY_CONNECT_TIMEOUT_SECONDS 1L
 #define REDIRECT_LIMIT 10L
-#define POLL_MS 250
+#define POLL_MS 100
 
 #define CURL_FUNCTIONS(X) \
     X(curl_easy_init) \
     X(curl_easy_setopt) \
+    X(curl_easy_getinfo) \
     X(curl_easy_strerror) \
     X(curl_easy_cleanup) \
     X(curl_getdate) \
@@ -32,8 +32,7 @@
     X(curl_multi_perform) \
     X(curl_multi_poll) \
     X(curl_multi_info_read) \
-    X(curl_multi_remove_handle) \
-    X(curl_multi_cleanup)
+    X(curl_multi_remove_handle)
 #define MEMBER(function) DYNAMIC_MEMBER(function);
 #define SYMBOL(function) DYNAMIC_SYMBOL(curl, function),
 
@@ -46,17 +45,19 @@ static struct {
 struct transfer {
     CURLM *multi;
     CURL *easy;
-    struct s3_signer *signer; /* NULL if the request is not signed */
     struct curl_slist *headers;
-    bool started, running;
+    const atomic_bool *abandoned;
+    int timeout_seconds;
+    bool running;
     CURLcode result;
     struct http_answer answer;
     struct buf body;
     char detail[CURL_ERROR_SIZE];
 };
 
-/* The last transfer's, with its open connections. */
-static _Atomic(CURLM *) spare_multi;
+/* Those of finished transfers, with their open connections. */
+static VEC(CURLM *) spare_multis;
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
@@ -116,14 +117,11 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-/* For each try anew, since a signature lasts only minutes. */
-static void set_signature(struct transfer *transfer, const char *url)
+static void set_headers(struct transfer *transfer, const char *lines)
 {
-    char *headers = s3_signer_headers(transfer->signer, url, time(NULL));
+    char *headers = xstrdup(lines);
     char *rest = NULL;
 
-    curl.curl_slist_free_all(transfer->headers);
-    transfer->headers = NULL;
     for (char *line = strtok_r(headers, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         transfer->headers = curl.curl_slist_append(transfer->headers, line);
         if (!transfer->headers)
@@ -133,7 +131,20 @@ static void set_signature(struct transfer *transfer, const char *url)
     free(headers);
 }
 
-static void set_access(struct transfer *transfer, const struct http_request *request)
+static void set_message(struct transfer *transfer, struct transfer_request *request)
+{
+    SET(transfer, CURLOPT_URL, buf_text(&request->url));
+    set_headers(transfer, buf_text(&request->headers));
+    if (!text_equal(request->method, "GET"))
+        SET(transfer, CURLOPT_CUSTOMREQUEST, request->method);
+    if (text_equal(request->method, "PUT") || text_equal(request->method, "POST")) {
+        SET(transfer, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
+        SET(transfer, CURLOPT_POSTFIELDS, text_or(request->body.at, ""));
+        SET(transfer, CURLOPT_POSTREDIR, (long)CURL_REDIR_POST_ALL);
+    }
+}
+
+static void set_access(struct transfer *transfer, struct transfer_request *request)
 {
     const char *ca_file =
         text_or(request->ca_file, text_or(getenv("CURL_CA_BUNDLE"), getenv("SSL_CERT_FILE")));
@@ -141,76 +152,63 @@ static void set_access(struct transfer *transfer, const struct http_request *req
 
     SET(transfer, CURLOPT_PROTOCOLS, either);
     SET(transfer, CURLOPT_REDIR_PROTOCOLS,
-        address_has_scheme(request->url, "https") ? (long)CURLPROTO_HTTPS : either);
-    SET(transfer, CURLOPT_FOLLOWLOCATION, (long)!request->region);
+        address_has_scheme(buf_text(&request->url), "https") ? (long)CURLPROTO_HTTPS : either);
+    SET(transfer, CURLOPT_FOLLOWLOCATION, (long)request->follows_redirects);
     SET(transfer, CURLOPT_MAXREDIRS, REDIRECT_LIMIT);
+    SET(transfer, CURLOPT_CONNECTTIMEOUT,
+        request->is_nearby ? NEARBY_CONNECT_TIMEOUT_SECONDS : CONNECT_TIMEOUT_SECONDS);
+    if (request->is_nearby)
+        SET(transfer, CURLOPT_PROXY, "");
     if (ca_file && *ca_file)
         SET(transfer, CURLOPT_CAINFO, ca_file);
-    if (!request->region && !address_split(request->url).user.at) {
-        /* SPNEGO from the user's ticket cache, and only once a server has asked for it. */
+    if (request->negotiates) { /* only once a server has asked for it */
         SET(transfer, CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE | CURLAUTH_ONLY);
         SET(transfer, CURLOPT_USERPWD, ":");
     }
 }
 
-struct transfer *transfer_new(const struct http_request *request, struct err *err)
+/* Under the lock, since the first handle sets up libcurl itself, which older releases do not guard.
+ */
+static void take_handles(struct transfer *transfer)
+{
+    pthread_mutex_lock(&spare_lock);
+    transfer->easy = curl.curl_easy_init();
+    transfer->multi =
+        spare_multis.len ? spare_multis.items[--spare_multis.len] : curl.curl_multi_init();
+    pthread_mutex_unlock(&spare_lock);
+    if (!transfer->easy || !transfer->multi)
+        alloc_fail();
+}
+
+struct transfer *transfer_start(struct transfer_request *request, struct err *err)
 {
     static const struct dynamic_symbol symbols[] = {CURL_FUNCTIONS(SYMBOL)};
 
-    if (!curl.curl_multi_cleanup &&
-        dynamic_load("libcurl.so.4", symbols, ARRAY_LEN(symbols), err) < 0)
+    if (dynamic_load("libcurl.so.4", symbols, ARRAY_LEN(symbols), err) < 0)
         return NULL;
 
-    struct transfer *transfer = xcalloc(1, sizeof *transfer);
+    struct transfer *transfer = xmalloc(sizeof *transfer);
 
-    if (request->key_id && !(transfer->signer = s3_signer_new(request, err))) {
-        free(transfer);
-        return NULL;
-    }
-    transfer->easy = curl.curl_easy_init();
-    transfer->multi = atomic_exchange(&spare_multi, NULL);
-    if (!transfer->multi)
-        transfer->multi = curl.curl_multi_init();
-    if (!transfer->easy || !transfer->multi)
-        alloc_fail();
+    *transfer = (struct transfer){.abandoned = request->abandoned,
+                                  .timeout_seconds = request->timeout_seconds,
+                                  .running = true};
+    take_handles(transfer);
     SET(transfer, CURLOPT_WRITEFUNCTION, on_body);
     SET(transfer, CURLOPT_WRITEDATA, transfer);
     SET(transfer, CURLOPT_HEADERFUNCTION, on_header);
     SET(transfer, CURLOPT_HEADERDATA, transfer);
-    SET(transfer, CURLOPT_ERRORBUFFER, transfer->detail);
+    SET(transfer, CURLOPT_ERRORBUFFER, request->is_nameless ? NULL : transfer->detail);
     SET(transfer, CURLOPT_USERAGENT, "sparkprof");
     SET(transfer, CURLOPT_NOSIGNAL, 1L);
     SET(transfer, CURLOPT_PATH_AS_IS, 1L);
     SET(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
-    SET(transfer, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
     /* With it, TCP alone holds the server back, and little is buffered here. */
     SET(transfer, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    set_message(transfer, request);
     set_access(transfer, request);
-    return transfer;
-}
-
-static void stop(struct transfer *transfer)
-{
-    if (transfer->started)
-        curl.curl_multi_remove_handle(transfer->multi, transfer->easy);
-    transfer->started = transfer->running = false;
-}
-
-void transfer_start(struct transfer *transfer, const char *url, int64_t range_start)
-{
-    char range[NUMBER_TEXT_MAX];
-
-    stop(transfer);
-    snprintf(range, sizeof range, "%" PRId64 "-", range_start);
-    SET(transfer, CURLOPT_URL, url);
-    if (transfer->signer)
-        set_signature(transfer, url);
-    SET(transfer, CURLOPT_RANGE, range_start ? range : NULL);
-    transfer->answer = (struct http_answer){0};
-    transfer->detail[0] = '\0';
     if (curl.curl_multi_add_handle(transfer->multi, transfer->easy) != CURLM_OK)
         alloc_fail();
-    transfer->started = transfer->running = true;
+    return transfer;
 }
 
 static bool may_pass(CURLcode result)
@@ -260,24 +258,40 @@ static void advance(struct transfer *transfer)
     }
 }
 
-enum transfer_result transfer_next(struct transfer *transfer, int timeout_seconds,
-                                   struct str *bytes, struct err *err)
+static curl_off_t bytes_sent(const struct transfer *transfer)
 {
-    int64_t deadline_ms = clock_now_ms() + (int64_t)timeout_seconds * 1000;
+    curl_off_t sent = 0;
+
+    curl.curl_easy_getinfo(transfer->easy, CURLINFO_SIZE_UPLOAD_T, &sent);
+    return sent;
+}
+
+enum transfer_result transfer_next(struct transfer *transfer, struct str *bytes, struct err *err)
+{
+    int64_t silent_since_ms = clock_now_ms();
 
     buf_reset(&transfer->body);
     while (transfer->running) {
+        curl_off_t sent = bytes_sent(transfer);
+
+        if (transfer->abandoned && *transfer->abandoned) {
+            err_describe(err, "it is no longer wanted");
+            return TRANSFER_FAILED;
+        }
         advance(transfer);
         if (transfer->body.len) {
             *bytes = buf_str(&transfer->body);
             return TRANSFER_DATA;
         }
-        if (transfer->running && clock_now_ms() >= deadline_ms) {
-            err_describe(err, "the server sent nothing for %d s", timeout_seconds);
+        if (!transfer->running)
+            break;
+        if (bytes_sent(transfer) != sent)
+            silent_since_ms = clock_now_ms();
+        if (clock_now_ms() - silent_since_ms >= (int64_t)transfer->timeout_seconds * 1000) {
+            err_describe(err, "the server sent nothing for %d s", transfer->timeout_seconds);
             return TRANSFER_BROKEN;
         }
-        if (transfer->running)
-            curl.curl_multi_poll(transfer->multi, NULL, 0, POLL_MS, NULL);
+        curl.curl_multi_poll(transfer->multi, NULL, 0, POLL_MS, NULL);
     }
     return outcome(transfer, err);
 }
@@ -289,11 +303,14 @@ const struct http_answer *transfer_answer(const struct transfer *transfer)
 
 void transfer_free(struct transfer *transfer)
 {
-    stop(transfer);
+    if (!transfer)
+        return;
+    curl.curl_multi_remove_handle(transfer->multi, transfer->easy);
     curl.curl_easy_cleanup(transfer->easy);
     curl.curl_slist_free_all(transfer->headers);
-    curl.curl_multi_cleanup(atomic_exchange(&spare_multi, transfer->multi));
-    s3_signer_free(transfer->signer);
+    pthread_mutex_lock(&spare_lock);
+    VEC_PUSH(spare_multis, transfer->multi);
+    pthread_mutex_unlock(&spare_lock);
     buf_release(&transfer->body);
     free(transfer);
 }
