@@ -45,6 +45,8 @@ static const struct setting_type types[] = {
     {EMR_OVERHEAD_SHARE, .void_under = ~YARN},
     {MIN_OVERHEAD, MEBIBYTES, DEFAULT("384m"), SINCE(4, 0)},
     {DRIVER_MEMORY, MEBIBYTES, DEFAULT("1g")},
+    {DRIVER_OVERHEAD, MEBIBYTES, .void_under = LOCAL | STANDALONE, .void_on_databricks = true, BEFORE(2, 3), .old_name = "spark.yarn.driver.memoryOverhead"},
+    {RPC_MESSAGE_SIZE, COUNT, DEFAULT("128"), SINCE(2, 0)},
     {MAX_RESULT_SIZE, BYTES, DEFAULT("1g")},
     {PYTHON_MEMORY, MEBIBYTES, SINCE(2, 4)},
     {OFF_HEAP_ENABLED, DEFAULT("false"), SINCE(1, 6)},
@@ -53,6 +55,7 @@ static const struct setting_type types[] = {
 
     {SPECULATION, DEFAULT("false"), .void_under = LOCAL},
     {MAX_FAILURES, COUNT, DEFAULT("4"), .void_under = LOCAL},
+    {MAX_STAGE_ATTEMPTS, COUNT, DEFAULT("4"), SINCE(2, 2)},
     {EXCLUDE_ON_FAILURE, DEFAULT("false"), SINCE(2, 1), .void_under = LOCAL, BEFORE(3, 1), .old_name = "spark.blacklist.enabled"},
     {NETWORK_TIMEOUT, DEFAULT("120s"), SINCE(1, 3)},
     {SHUFFLE_SERVICE, DEFAULT("false"), .void_under = LOCAL | KUBERNETES, .void_on_databricks = true},

@@ -13,10 +13,12 @@
 #define TUNER_MAX_SIZE_BYTES (GIB * MIB)
 
 #define MASTER "spark.master"
+#define DEPLOY_MODE "spark.submit.deployMode"
 #define EXECUTOR_CORES "spark.executor.cores"
 #define EXECUTOR_INSTANCES "spark.executor.instances"
 #define MAX_TOTAL_CORES "spark.cores.max"
 #define EXECUTOR_GPUS "spark.executor.resource.gpu.amount"
+#define TASK_GPUS "spark.task.resource.gpu.amount"
 #define DYNAMIC_ALLOCATION "spark.dynamicAllocation.enabled"
 #define SHUFFLE_TRACKING "spark.dynamicAllocation.shuffleTracking.enabled"
 #define MIN_EXECUTORS "spark.dynamicAllocation.minExecutors"
@@ -29,6 +31,10 @@
 #define EXECUTOR_MEMORY "spark.executor.memory"
 #define EXECUTOR_OVERHEAD "spark.executor.memoryOverhead"
 #define DRIVER_MEMORY "spark.driver.memory"
+#define DRIVER_OVERHEAD "spark.driver.memoryOverhead"
+#define DRIVER_JAVA_OPTIONS "spark.driver.extraJavaOptions"
+#define EXECUTOR_JAVA_OPTIONS "spark.executor.extraJavaOptions"
+#define RPC_MESSAGE_SIZE "spark.rpc.message.maxSize"
 #define MAX_RESULT_SIZE "spark.driver.maxResultSize"
 #define PYTHON_MEMORY "spark.executor.pyspark.memory"
 #define OFF_HEAP_ENABLED "spark.memory.offHeap.enabled"
@@ -37,6 +43,7 @@
 
 #define SPECULATION "spark.speculation"
 #define MAX_FAILURES "spark.task.maxFailures"
+#define MAX_STAGE_ATTEMPTS "spark.stage.maxConsecutiveAttempts"
 #define EXCLUDE_ON_FAILURE "spark.excludeOnFailure.enabled"
 #define NETWORK_TIMEOUT "spark.network.timeout"
 #define SHUFFLE_SERVICE "spark.shuffle.service.enabled"

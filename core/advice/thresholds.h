@@ -138,6 +138,18 @@
 #define GPU_RETRY_FLOOR_MS 2000
 #define GPU_RETRY_FLOOR_COUNT 10 /* where retries are counted against tasks instead */
 
+/* stream_lag and state_growth: the last third of some batches against the first. The step from the
+ * middle third to the last is weighed against the step before it. */
+#define STREAM_STILL_GROWING_PERCENT 50
+#define STREAM_LAG_RATIO 1.5
+#define STREAM_LAG_FLOOR_BATCHES 4
+#define STREAM_LAG_RECENT_BATCHES 100
+#define STREAM_LAG_FLOOR_MS 2000
+#define STATE_GROWTH_RATIO 1.5
+#define STATE_FLOOR_BATCHES 10
+#define STATE_FLOOR_ROWS 10000
+#define STATE_WATERMARK_PATIENCE_MS (48 * INT64_C(3600000))
+
 /* The list: a cost against the application's core time or duration, whichever share is larger */
 #define SEVERITY_HIGH_PERCENT 20
 #define SEVERITY_MEDIUM_PERCENT 5

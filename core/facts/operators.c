@@ -1,4 +1,5 @@
 /* operators.csv: the metrics of CPU, GPU and Photon operators, under one set of names and units. */
+#include "core/facts/node_metrics.h"
 #include "core/facts/parts.h"
 #include "core/facts/shape.h"
 
@@ -131,19 +132,17 @@ static enum node_kind kind_of(struct operator_walk *walk, const char *name)
 }
 
 /* In ns for a time. */
-static int64_t metric_total(const struct operator_walk *walk, const struct plan_metric *metric,
-                            enum metric_role role)
+static int64_t metric_total(const struct operator_walk *walk, const struct plan_node *node,
+                            const struct plan_metric *metric, enum metric_role role)
 {
     bool is_time = role == ROLE_OWN_TIME || role == ROLE_PART_TIME || role == ROLE_CLUSTER_TIME;
-    struct stats stats;
-    int places;
+    bool is_rows = role == ROLE_ROWS || role == ROLE_SHUFFLED_ROWS;
+    /* A sample's time and spill are real, but its rows are the same rows again. */
+    int64_t total = query_share_of(walk->app, walk->query, node, metric,
+                                   is_rows ? WITHOUT_SAMPLING : EVERY_PASS);
 
-    if (!plan_metric_stats(walk->app, walk->query, metric, &stats, &places) || stats.total < 0)
+    if (total < 0)
         return NO_VALUE;
-
-    int64_t total = places ? number_round(decimal_to_double((struct decimal){stats.total, places}))
-                           : stats.total;
-
     return is_time && !text_equal(metric->type, "nsTiming") ? checked_multiply(total, NS_PER_MS)
                                                             : total;
 }
@@ -161,7 +160,7 @@ static void read_metrics(struct operator_walk *walk, const struct plan_node *nod
         if (role == ROLE_NONE)
             continue;
 
-        int64_t total = metric_total(walk, &node->metrics[i], role);
+        int64_t total = metric_total(walk, node, &node->metrics[i], role);
         bool adds_up = role == ROLE_PART_TIME || role == ROLE_SPILL;
 
         totals[role] = adds_up ? add_present(totals[role], total) : MAX(totals[role], total);
@@ -182,15 +181,15 @@ static void read_metrics(struct operator_walk *walk, const struct plan_node *nod
 
 static const char *stage_list(struct operator_walk *walk, const struct plan_node *node)
 {
-    if (!node->nstages)
-        return NULL;
     buf_reset(&walk->text);
     for (uint32_t i = 0; i < node->nstages; i++) {
-        if (i)
+        if (!ran_for_query(walk->app, walk->query, node, node->stage_ids[i]))
+            continue;
+        if (walk->text.len)
             buf_add_char(&walk->text, ',');
         buf_add_int(&walk->text, node->stage_ids[i]);
     }
-    return intern(&walk->facts->texts, buf_str(&walk->text));
+    return walk->text.len ? intern(&walk->facts->texts, buf_str(&walk->text)) : NULL;
 }
 
 static void describe_node(struct operator_walk *walk, size_t id)

@@ -16,6 +16,11 @@ bool job_was_cancelled(const struct job *job)
     return tells_of_cancellation(job->failure_reason);
 }
 
+bool attempt_is_barrier(const struct stage_attempt *attempt)
+{
+    return attempt->is_barrier || text_contains(attempt->failure_reason, "because barrier task");
+}
+
 static bool job_failed(const struct job *job)
 {
     return text_equal(job->result, "JobFailed");
@@ -212,19 +217,27 @@ static bool went_on_after(const struct facts *facts, const struct app *app,
     return false;
 }
 
+/* A stream can only be stopped in mid-batch, and a session's user may interrupt a command. */
+static bool cancellation_is_failure(const struct facts *facts, const struct app *app,
+                                    const struct failed_work *work)
+{
+    const char *reason = work->job ? work->job->failure_reason : work->query->error;
+
+    return !app->streaming && (!facts->app.interactive || text_contains(reason, "SparkContext"));
+}
+
 static struct failed_work last_failed_work(const struct facts *facts, const struct app *app)
 {
     struct failed_work own = {0}, cancelled = {0};
 
     find_failed_work(facts, app, &own, &cancelled);
 
-    /* A stream can only be stopped in mid-batch, and a user may interrupt a session's command. */
-    bool cancelled_counts = (cancelled.query || cancelled.job) && !app->streaming &&
-                            !facts->app.interactive && !went_on_after(facts, app, &cancelled);
-
     if ((own.query || own.job) && !went_on_after(facts, app, &own))
         return own;
-    return cancelled_counts ? cancelled : (struct failed_work){0};
+    if ((cancelled.query || cancelled.job) && cancellation_is_failure(facts, app, &cancelled) &&
+        !went_on_after(facts, app, &cancelled))
+        return cancelled;
+    return (struct failed_work){0};
 }
 
 /* How many jobs the log had when the application last did work outside its streams with success. */

@@ -22,6 +22,9 @@ struct last_failure last_failure_of(const struct facts *facts, const struct app 
 /* Whether the job was stopped from outside, and did not fail by itself. */
 bool job_was_cancelled(const struct job *job);
 
+/* By its RDDs, or else by the reason for its failure. */
+bool attempt_is_barrier(const struct stage_attempt *attempt);
+
 /* The job whose failure ended the query, or NULL. */
 const struct job *query_fatal_job(const struct app *app, const struct query *query);
 

@@ -1,6 +1,7 @@
 /* stages.csv and slowest_tasks.csv. Each task is unpacked once, which also serves hosts.csv. */
 #include "core/facts/capacity.h"
 #include "core/facts/hosts.h"
+#include "core/facts/outcome.h"
 #include "core/facts/parts.h"
 
 #define SLOWEST_TASKS ((size_t)100)
@@ -249,13 +250,6 @@ static int64_t repeated_tasks(const struct stage_attempt *attempt, int64_t succe
     return MIN(repeated, succeeded);
 }
 
-/* When one task of a barrier stage fails, Spark throws away the work of them all. */
-static bool failed_as_barrier(const struct stage_attempt *attempt)
-{
-    return attempt->failure_reason &&
-           (attempt->is_barrier || text_contains(attempt->failure_reason, "because barrier task"));
-}
-
 static void add_stage(struct stage_walk *walk, const struct stage *source)
 {
     int64_t succeeded_before = 0;
@@ -274,7 +268,8 @@ static void add_stage(struct stage_walk *walk, const struct stage *source)
             repeated_ms = checked_multiply(times.succeeded_ms, stage->repeated_tasks) / succeeded;
         }
 
-        bool kept_nothing = failed_as_barrier(attempt);
+        /* When one task of a barrier stage fails, Spark throws away the work of them all. */
+        bool kept_nothing = attempt->failure_reason && attempt_is_barrier(attempt);
         struct work work =
             work_of_attempt(attempt, kept_nothing ? attempt->totals.sum[TASK_DURATION_MS]
                                                   : checked_add(times.failed_ms, repeated_ms));

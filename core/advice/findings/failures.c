@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "core/facts/outcome.h"
+#include "core/advice/findings/shortage.h"
 
 /* A stage attempt's failed tasks of one class. */
 struct failure_tally {
@@ -21,50 +21,32 @@ struct casualties {
 
 struct failure_search {
     struct inquiry *inquiry;
-    const struct job *fatal_job;    /* the one that the application failed with, or NULL */
+    struct last_failure fatal;
     struct casualties *of_executor; /* by its index */
     double redone_ms;               /* failed fetches, and outputs that were made again */
     struct id_map known_messages;   /* by address: &is_oom or &is_not_oom */
     bool tasks_ran_out_of_memory;
 };
 
-/* The last job to fail by itself, unless the application went on to start one that succeeded. */
-static const struct job *find_fatal_job(const struct inquiry *inquiry)
-{
-    int64_t went_on_ms = NO_VALUE;
-
-    if (text_equal(inquiry->facts->app.outcome, FACT_SUCCEEDED))
-        return NULL;
-    VEC_EACH (job, inquiry->app->jobs)
-        if (text_equal((*job)->result, "JobSucceeded"))
-            went_on_ms = MAX(went_on_ms, (*job)->start_ms);
-    for (size_t i = inquiry->app->jobs.len; i-- > 0;) {
-        const struct job *job = inquiry->app->jobs.items[i];
-
-        if (text_equal(job->result, "JobFailed") && !job_was_cancelled(job))
-            return job->end_ms == NO_VALUE || job->end_ms > went_on_ms ? job : NULL;
-    }
-    return NULL;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static enum harm harm_of(const struct failure_search *search, const struct stage_attempt *attempt)
 {
-    const struct job *job = attempt->stage->job, *fatal = search->fatal_job;
+    const struct job *job = attempt->stage->job;
 
-    if (attempt->next || !attempt->failure_reason)
-        return HARM_NONE;
-    if (fatal && fatal->nstages &&
-        bsearch(&attempt->stage->id, fatal->stage_ids, fatal->nstages, sizeof(int64_t),
-                compare_ids))
+    if (attempt == search->fatal.attempt)
         return HARM_FAILED_APP;
+    if (attempt->next || !attempt->failure_reason || (job && job == search->fatal.job))
+        return HARM_NONE;
     if (job && text_equal(job->result, "JobFailed"))
         return job_was_cancelled(job) ? HARM_NONE : HARM_FAILED_JOB;
     return text_starts_with(attempt->failure_reason, "Job aborted") ? HARM_FAILED_JOB : HARM_NONE;
+}
+
+/* Whether the `failure` finding will tell of this stage. */
+static bool failed_application(const struct failure_search *search,
+                               const struct stage_attempt *attempt)
+{
+    return search->fatal.attempt && search->fatal.attempt->stage == attempt->stage &&
+           text_equal(search->inquiry->facts->app.outcome, FACT_FAILED);
 }
 
 static enum failure_class classify(struct failure_search *search,
@@ -74,7 +56,7 @@ static enum failure_class classify(struct failure_search *search,
     char *known = id_map_get(&search->known_messages, (intptr_t)failure->message);
 
     if (!known) {
-        known = shortage_in(failure->message) == SHORT_OF_NOTHING ? &is_not_oom : &is_oom;
+        known = tells_of_shortage(failure->message) ? &is_oom : &is_not_oom;
         id_map_put(&search->known_messages, (intptr_t)failure->message, known);
     }
     if (known == &is_oom)
@@ -110,7 +92,7 @@ static void tally_failures(struct failure_search *search, const struct stage_att
 }
 
 /* A job that fails loses its query's work, and a failed application has to run again. */
-static void set_harm(const struct inquiry *inquiry, struct suspect *suspect, enum harm harm)
+void suspect_set_harm(const struct inquiry *inquiry, struct suspect *suspect, enum harm harm)
 {
     const struct app_fact *app = &inquiry->facts->app;
     const struct query_fact *query = facts_find_query(inquiry->facts, suspect->sql_id);
@@ -139,7 +121,7 @@ static struct suspect *suspect_oom(struct inquiry *inquiry, const struct stage_f
     struct suspect *suspect = suspect_add(inquiry, &oom_rule, stage, cost);
 
     suspect->subject = message;
-    suspect->figures[OOM_SHORTAGE] = shortage_in(message);
+    suspect->figures[OOM_SHORTAGE] = shortage_in(&inquiry->site, message);
     return suspect;
 }
 
@@ -161,13 +143,13 @@ static void search_attempt(struct failure_search *search, const struct stage_att
                  tallies[FAILED_EXECUTOR].time_ms,
              0);
     if (oom->tasks) {
-        bool is_cause = oom->tasks >= tallies[commonest].tasks ||
-                        shortage_in(attempt->failure_reason) != SHORT_OF_NOTHING;
+        bool is_cause =
+            oom->tasks >= tallies[commonest].tasks || tells_of_shortage(attempt->failure_reason);
         struct suspect *suspect =
             suspect_oom(inquiry, stage, share_of_stage(stage, oom->time_ms), oom->first_message);
 
         suspect->figures[OOM_TASKS] = oom->tasks;
-        set_harm(inquiry, suspect, is_cause ? harm : HARM_NONE);
+        suspect_set_harm(inquiry, suspect, is_cause ? harm : HARM_NONE);
         harm = is_cause ? HARM_NONE : harm;
         search->tasks_ran_out_of_memory = true;
         without_oom.failed_tasks -= oom->tasks;
@@ -176,13 +158,19 @@ static void search_attempt(struct failure_search *search, const struct stage_att
 
     struct symptom retries = detect_retries(&without_oom);
 
+    if (failed_application(search, attempt)) {
+        harm = HARM_NONE;
+        /* An error condition comes back at every try, so the tries are not a problem of their own.
+         */
+        retries.found &= !text_starts_with(inquiry->facts->app.error, "[");
+    }
     if (retries.found || harm != HARM_NONE) {
         struct suspect *suspect = suspect_add(inquiry, &retries_rule, stage, retries);
 
         suspect->subject = tallies[commonest].first_message;
         suspect->figures[RETRY_CLASS] = commonest;
         suspect->figures[RETRY_TASKS] = tallies[commonest].tasks;
-        set_harm(inquiry, suspect, harm);
+        suspect_set_harm(inquiry, suspect, harm);
     }
 }
 
@@ -197,6 +185,8 @@ static bool was_let_go(const char *reason)
         "autoscal",
         "cluster termination",
         "kill request",
+        "Driver commanded a shutdown",
+        "Driver terminated or disconnected",
         "exited with code 0",
         NULL,
     };
@@ -209,26 +199,34 @@ static bool was_lost(const struct failure_search *search, const struct executor 
 {
     if (search->of_executor[executor->index].tasks)
         return true;
-    return executor->removed_ms != NO_VALUE && executor->removed_ms < work_end_ms &&
-           !was_let_go(executor->removed_reason);
+    /* Kubernetes reports pods that never became executors, which have no host. */
+    return executor->host && executor->removed_ms != NO_VALUE &&
+           executor->removed_ms < work_end_ms && !was_let_go(executor->removed_reason);
 }
 
-/* What goes when the work is done is part of shutting down. */
+/* What goes when the work is done is part of shutting down. The end of a job may have been dropped
+ * from the log, but then its stages have ended. */
 static int64_t work_end_ms(const struct app *app)
 {
     int64_t end_ms = NO_VALUE;
 
     VEC_EACH (job, app->jobs)
-        end_ms = MAX(end_ms, value_or((*job)->end_ms, INT64_MAX));
+        end_ms = MAX(end_ms, value_or((*job)->end_ms, app->ended ? (*job)->start_ms : INT64_MAX));
+    VEC_EACH (stage, app->stages)
+        if ((*stage)->job && (*stage)->job->end_ms == NO_VALUE)
+            for (const struct stage_attempt *at = (*stage)->attempts; at; at = at->next)
+                end_ms = MAX(end_ms, value_or(at->completed_ms, INT64_MAX));
     return end_ms;
 }
 
 /* A cluster manager ends an application that loses too many executors, and no job fails first. */
 static bool ended_application(const struct failure_search *search, const struct executor *last_lost)
 {
+    const struct last_failure *fatal = &search->fatal;
     const struct app *app = search->inquiry->app;
 
-    return text_equal(search->inquiry->facts->app.outcome, FACT_FAILED) && !search->fatal_job &&
+    return text_equal(search->inquiry->facts->app.outcome, FACT_FAILED) &&
+           (fatal->was_cancelled || (!fatal->query && !fatal->job && !fatal->stream)) &&
            app->jobs.len && job_was_cancelled(app->jobs.items[app->jobs.len - 1]) &&
            last_lost->removed_ms >= app->jobs.items[app->jobs.len - 1]->start_ms;
 }
@@ -260,38 +258,57 @@ static void search_executors(struct failure_search *search)
 
         suspect->executor = executor;
         suspect->figures[LOSS_TASKS] = lost->tasks;
-        if (!search->tasks_ran_out_of_memory &&
-            shortage_in(executor->removed_reason) != SHORT_OF_NOTHING) {
+        if (!search->tasks_ran_out_of_memory && tells_of_shortage(executor->removed_reason)) {
             suspect = suspect_oom(inquiry, NULL, cost, executor->removed_reason);
             suspect->executor = executor;
         }
         if (executor == last && ended_application(search, executor))
-            set_harm(inquiry, suspect, HARM_FAILED_APP);
+            suspect_set_harm(inquiry, suspect, HARM_FAILED_APP);
     }
 }
 
-/* A query that ran out of memory without a failed task did so in the driver. */
-static void search_driver(struct inquiry *inquiry)
+struct suspect *suspect_driver_oom(struct inquiry *inquiry, const char *message)
 {
-    const struct facts *facts = inquiry->facts;
+    struct suspect *suspect = suspect_oom(inquiry, NULL, (struct symptom){0}, message);
 
-    for (size_t i = 0; i < facts->queries.len; i++) {
-        const struct query_fact *query = &facts->queries.items[i];
-        const char *error = query->error ? inquiry->app->queries.items[i]->error : NULL;
+    if (suspect->figures[OOM_SHORTAGE] == SHORT_OF_HEAP ||
+        text_contains(message, "SparkOutOfMemoryError"))
+        suspect->figures[OOM_SHORTAGE] = SHORT_OF_DRIVER_MEMORY;
+    return suspect;
+}
 
-        if (shortage_in(error) == SHORT_OF_NOTHING)
-            error = query->error;
-        if (query->failed_tasks > 0 || shortage_in(error) == SHORT_OF_NOTHING)
+/* A query that ran out of memory without a failed task did so in the driver. A root execution only
+ * repeats the error of a nested one, which has a higher id. */
+static void search_driver(struct failure_search *search)
+{
+    struct inquiry *inquiry = search->inquiry;
+    const struct query_fact *fatal = search->fatal.query;
+    struct id_map told_roots = {0};
+
+    for (size_t i = inquiry->app->queries.len; i-- > 0;) {
+        struct query *query = inquiry->app->queries.items[i];
+        const struct query_fact *fact = &inquiry->facts->queries.items[i];
+
+        if (!text_equal(fact->status, FACT_FAILED) || id_map_get(&told_roots, query->id))
             continue;
 
-        struct suspect *suspect = suspect_oom(inquiry, NULL, (struct symptom){0}, error);
-        bool is_last =
-            i + 1 == facts->queries.len && !text_equal(facts->app.outcome, FACT_SUCCEEDED);
+        const struct job *job = query_fatal_job(inquiry->app, query);
+        const char *error = text_or(query->error, job ? job->failure_reason : NULL);
+
+        if (!tells_of_shortage(error))
+            continue;
+        if (query->root_id != NO_VALUE)
+            id_map_put(&told_roots, query->root_id, query);
+        if (job && fact->failed_tasks > 0)
+            continue;
+
+        struct suspect *suspect = suspect_driver_oom(inquiry, error);
+        bool is_fatal = fatal && (fatal->id == query->id || fatal->id == query->root_id);
 
         suspect->sql_id = query->id;
-        suspect->figures[OOM_SHORTAGE] = SHORT_OF_DRIVER_MEMORY;
-        set_harm(inquiry, suspect, is_last ? HARM_FAILED_APP : HARM_FAILED_JOB);
+        suspect_set_harm(inquiry, suspect, is_fatal ? HARM_FAILED_APP : HARM_FAILED_JOB);
     }
+    id_map_release(&told_roots);
 }
 
 void search_failures(struct inquiry *inquiry)
@@ -299,7 +316,7 @@ void search_failures(struct inquiry *inquiry)
     const struct stage_fact *fact = inquiry->facts->stages.items;
     struct failure_search search = {
         .inquiry = inquiry,
-        .fatal_job = find_fatal_job(inquiry),
+        .fatal = last_failure_of(inquiry->facts, inquiry->app),
         .of_executor = xcalloc(inquiry->app->executors.len + 1, sizeof(struct casualties)),
     };
 
@@ -308,7 +325,7 @@ void search_failures(struct inquiry *inquiry)
             if (fact->failed_tasks > 0 || fact->repeated_tasks > 0)
                 search_attempt(&search, at, fact);
     search_executors(&search);
-    search_driver(inquiry);
+    search_driver(&search);
     id_map_release(&search.known_messages);
     free(search.of_executor);
 }

@@ -2,7 +2,9 @@
 #ifndef CORE_ADVICE_FINDINGS_FAILURES_H
 #define CORE_ADVICE_FINDINGS_FAILURES_H
 
+#include "core/advice/findings/remedies.h"
 #include "core/advice/findings/rules.h"
+#include "core/facts/outcome.h"
 
 extern const struct rule retries_rule, loss_rule;
 
@@ -13,7 +15,15 @@ enum { OOM_SHORTAGE, OOM_TASKS };
 enum { RETRY_CLASS, RETRY_TASKS };
 enum { LOSS_TASKS };
 
-/* What ran out, by the text of a failure, which may be NULL. */
-enum shortage shortage_in(const char *message);
+/* Also raises its costs to the work that the failure threw away. */
+void suspect_set_harm(const struct inquiry *inquiry, struct suspect *suspect, enum harm harm);
+/* For a `message` that tells of a shortage, though no task failed with it. */
+struct suspect *suspect_driver_oom(struct inquiry *inquiry, const char *message);
+
+/* Whole sentences: about an executor that went with this reason, and about tasks that failed their
+ * job with this exception. */
+void advise_lost_executor(struct buf *advice, const struct inquiry *inquiry, const char *reason);
+void advise_failed_tasks(struct buf *advice, const struct inquiry *inquiry,
+                         const struct stage_attempt *attempt, const char *message);
 
 #endif

@@ -26,6 +26,12 @@ enum shortage {
     SHORT_OF_NOTHING,
     SHORT_OF_HEAP,     /* that of the tasks, which in local mode is the driver's */
     SHORT_OF_OVERHEAD, /* memory outside the heap: the container was killed, say */
+    SHORT_OF_OFF_HEAP, /* what Spark manages outside the heap, for native engines above all */
+    SHORT_OF_EXECUTION_MEMORY, /* a sign only: it is the heap or the off-heap memory */
+    SHORT_OF_PYTHON_MEMORY,
+    SHORT_OF_METASPACE,
+    SHORT_OF_THREADS,
+    SHORT_OF_ARRAY_LENGTH,
     SHORT_OF_DRIVER_MEMORY,
     SHORT_OF_GPU_MEMORY,
 };

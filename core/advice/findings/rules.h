@@ -73,6 +73,8 @@ void search_rereads(struct inquiry *inquiry);
 void search_plans(struct inquiry *inquiry);
 void search_gpu(struct inquiry *inquiry);
 void search_cluster(struct inquiry *inquiry);
+void search_streams(struct inquiry *inquiry);
+void search_last_failure(struct inquiry *inquiry);
 
 extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule;
 

@@ -5,6 +5,7 @@
 #include "core/advice/findings/failures.h"
 #include "core/advice/replay/verdict.h"
 #include "core/facts/capacity.h"
+#include "core/facts/unseen.h"
 
 struct period {
     int64_t start_ms, end_ms;
@@ -20,7 +21,7 @@ struct gaps {
 };
 
 enum { GAP_TOTAL_MS, GAP_LONGEST_MS, GAP_START_MS };
-enum { IDLE_EXPLAINED_MS };
+enum { IDLE_UNSEEN_MS, IDLE_EXPLAINED_MS };
 enum { HEAP_BYTES };
 
 static void explain_gap(const struct inquiry *inquiry, const struct suspect *suspect,
@@ -137,6 +138,9 @@ static void explain_idle(const struct inquiry *inquiry, const struct suspect *su
         "Tasks used %s of the %s of core time held (%" PRId64 " %%), on up to %" PRId64 " core%s.",
         human_duration(app->core_ms_used).text, human_duration(app->core_ms_held).text,
         percent_of(app->core_ms_used, app->core_ms_held), app->peak_cores, plural(app->peak_cores));
+    if (suspect->figures[IDLE_UNSEEN_MS] > 0)
+        buf_printf(&out->evidence, " Tasks whose end is not in the log used at most %s more.",
+                   human_duration(suspect->figures[IDLE_UNSEEN_MS]).text);
     if (suspect->figures[IDLE_EXPLAINED_MS] > 0)
         buf_printf(&out->evidence, " Of the idle time, %s is counted under other findings.",
                    human_duration(suspect->figures[IDLE_EXPLAINED_MS]).text);
@@ -232,14 +236,17 @@ static struct gaps find_gaps(const struct inquiry *inquiry)
     period_list busy = busy_periods(inquiry->app);
     slot_timeline slots = slot_timeline_of(inquiry->app);
     int64_t idle_from_ms = app->start_ms, end_ms = checked_add(app->start_ms, app->duration_ms);
+    bool lacks_jobs = log_lacks_jobs(inquiry->app);
     struct gaps gaps = {0};
 
     VEC_EACH (period, busy) {
-        add_gap(&gaps, &slots,
-                (struct period){idle_from_ms, MIN(period->start_ms, end_ms), period->job});
+        if (pause_is_certain(inquiry->app, period->job, lacks_jobs))
+            add_gap(&gaps, &slots,
+                    (struct period){idle_from_ms, MIN(period->start_ms, end_ms), period->job});
         idle_from_ms = MAX(idle_from_ms, MAX(period->start_ms, period->end_ms));
     }
-    add_gap(&gaps, &slots, (struct period){idle_from_ms, end_ms, NULL});
+    if (pause_is_certain(inquiry->app, NULL, lacks_jobs))
+        add_gap(&gaps, &slots, (struct period){idle_from_ms, end_ms, NULL});
     VEC_RELEASE(busy);
     VEC_RELEASE(slots);
     return gaps;
@@ -283,11 +290,15 @@ static void search_gaps(struct inquiry *inquiry)
 
 static void search_idle_cores(struct inquiry *inquiry)
 {
-    const struct app_fact *app = &inquiry->facts->app;
-    double idle_ms = amount(app->core_ms_held) - amount(app->core_ms_used), explained_ms = 0;
+    struct app_fact at_most = inquiry->facts->app;
+    int64_t unseen_ms = unseen_core_ms(inquiry->facts, inquiry->app);
 
-    if (!has_idle_cores(app))
+    at_most.core_ms_used = add_present(at_most.core_ms_used, unseen_ms);
+    if (unseen_ms == NO_VALUE || !has_idle_cores(&at_most))
         return;
+
+    double idle_ms = amount(at_most.core_ms_held) - amount(at_most.core_ms_used), explained_ms = 0;
+
     VEC_EACH (other, inquiry->suspects)
         if (other->rule->leaves_cores_idle)
             explained_ms = fmin(explained_ms + amount(other->core_ms), idle_ms);
@@ -295,6 +306,7 @@ static void search_idle_cores(struct inquiry *inquiry)
     struct suspect *suspect = suspect_add(inquiry, &idle_rule, NULL, (struct symptom){0});
 
     suspect->core_ms = number_round(idle_ms - explained_ms);
+    suspect->figures[IDLE_UNSEEN_MS] = unseen_ms;
     suspect->figures[IDLE_EXPLAINED_MS] = number_round(explained_ms);
 }
 
@@ -312,7 +324,8 @@ static void search_unused_heap(struct inquiry *inquiry)
         if (!text_equal((*entry)->id, DRIVER_EXECUTOR_ID) && (*entry)->resource_profile_id <= 0 &&
             (*entry)->peak_heap_bytes > (fullest ? fullest->peak_heap_bytes : 0))
             fullest = *entry;
-    if (!fullest || inquiry->facts->app.task_time_ms < UNUSED_HEAP_FLOOR_TASK_MS)
+    if (!fullest || inquiry->facts->app.log_gaps ||
+        inquiry->facts->app.task_time_ms < UNUSED_HEAP_FLOOR_TASK_MS)
         return;
 
     double unused = amount(heap) - amount(fullest->peak_heap_bytes);

@@ -1,6 +1,7 @@
 /* retries and executor_loss: what went wrong, and what to try. search_failures finds the cases. */
 #include "core/advice/findings/advise.h"
 #include "core/advice/findings/failures.h"
+#include "core/advice/findings/shortage.h"
 #include "core/facts/parts.h"
 
 static void quote_error(struct buf *out, const char *message)
@@ -32,12 +33,21 @@ static void advise_against_loss(const struct inquiry *inquiry, struct buf *advic
     }
 }
 
-static void advise_more_tries(const struct inquiry *inquiry, struct buf *advice)
+void advise_failed_tasks(struct buf *advice, const struct inquiry *inquiry,
+                         const struct stage_attempt *attempt, const char *message)
 {
-    if (can_set(inquiry, MAX_FAILURES))
+    if (advise_remedy(advice, inquiry, message))
+        return;
+    buf_add_text(advice, "Fix the error in the code or the data; failed_tasks.csv lists the tries. "
+                         "Only if it comes and goes, ");
+    /* Spark tries a barrier stage again as a whole, never one of its tasks. */
+    if (attempt_is_barrier(attempt))
+        raise_setting(advice, inquiry, MAX_STAGE_ATTEMPTS);
+    else if (can_set(inquiry, MAX_FAILURES))
         raise_setting(advice, inquiry, MAX_FAILURES);
     else
         buf_add_text(advice, "allow more tries in the master, as in local[*,4]");
+    buf_add_char(advice, '.');
 }
 
 static void explain_retries(const struct inquiry *inquiry, const struct suspect *suspect,
@@ -64,17 +74,44 @@ static void explain_retries(const struct inquiry *inquiry, const struct suspect 
                      "Executors or their shuffle data went away: their logs tell why. ");
         advise_against_loss(inquiry, &out->advice);
     } else if (suspect->harm != HARM_NONE) {
-        buf_add_text(&out->advice, "Fix the error in the code or the data; failed_tasks.csv lists "
-                                   "the tries. Only if it comes and goes, ");
-        advise_more_tries(inquiry, &out->advice);
-        buf_add_char(&out->advice, '.');
-    } else {
+        advise_failed_tasks(&out->advice, inquiry,
+                            app_find_stage(inquiry->app, stage->id)->attempts, suspect->subject);
+    } else if (!advise_remedy(&out->advice, inquiry, suspect->subject)) {
         buf_add_text(&out->advice, "Fix the error that failed_tasks.csv shows.");
         if (can_turn_on(inquiry, EXCLUDE_ON_FAILURE)) {
             buf_add_text(&out->advice, " If hosts.csv puts the failures on one host, ");
             turn_on_settings(&out->advice, inquiry, NAMES(EXCLUDE_ON_FAILURE));
             buf_add_char(&out->advice, '.');
         }
+    }
+}
+
+void advise_lost_executor(struct buf *advice, const struct inquiry *inquiry, const char *reason)
+{
+    const char *const *full_disk = NAMES("No space left", "ephemeral-storage", "local-dirs");
+
+    if (tells_of_shortage(reason)) {
+        buf_add_text(advice, "It ran out of memory: see the oom finding.");
+    } else if (text_contains(reason, "code 137") || text_contains(reason, "status: 137")) {
+        buf_add_text(advice, "Status 137 means that it was killed, most often by the kernel "
+                             "for its memory. If the host's log says so, ");
+        advise_more_overhead(advice, inquiry);
+        buf_add_char(advice, '.');
+    } else if (text_contains(reason, "heartbeat")) {
+        buf_add_text(advice, "Look for long GC pauses in its log, and ");
+        raise_setting(advice, inquiry, heap_setting(&inquiry->site));
+        buf_add_text(advice, " or ");
+        name_setting(advice, inquiry, NETWORK_TIMEOUT);
+        buf_add_char(advice, '.');
+    } else if (text_contains(reason, "FetchFailedException") &&
+               !text_contains(reason, "No space left")) {
+        buf_add_text(advice,
+                     "The executor that had the shuffle data was gone or too busy to answer: "
+                     "its log tells why. ");
+        advise_against_loss(inquiry, advice);
+    } else if (!text_contains_any(reason, full_disk) || !advise_remedy(advice, inquiry, reason)) {
+        buf_add_text(advice, "The executor's log, or its host's, tells why. ");
+        advise_against_loss(inquiry, advice);
     }
 }
 
@@ -95,23 +132,7 @@ static void explain_loss(const struct inquiry *inquiry, const struct suspect *su
     buf_add_text(&out->evidence, ": ");
     quote_error(&out->evidence, reason);
     buf_add_char(&out->evidence, '.');
-    if (shortage_in(reason) != SHORT_OF_NOTHING) {
-        buf_add_text(&out->advice, "It ran out of memory: see the oom finding.");
-    } else if (text_contains(reason, "code 137") || text_contains(reason, "status: 137")) {
-        buf_add_text(&out->advice, "Status 137 means that it was killed, most often by the kernel "
-                                   "for its memory. If the host's log says so, ");
-        advise_more_overhead(&out->advice, inquiry);
-        buf_add_char(&out->advice, '.');
-    } else if (text_contains(reason, "heartbeat")) {
-        buf_add_text(&out->advice, "Look for long GC pauses in its log, and ");
-        raise_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
-        buf_add_text(&out->advice, " or ");
-        name_setting(&out->advice, inquiry, NETWORK_TIMEOUT);
-        buf_add_char(&out->advice, '.');
-    } else {
-        buf_add_text(&out->advice, "Its log, or its host's, tells why. ");
-        advise_against_loss(inquiry, &out->advice);
-    }
+    advise_lost_executor(&out->advice, inquiry, reason);
 }
 
 const struct rule retries_rule = {"retries", explain_retries, COST_OF_WORK, .at_any_cost = true};

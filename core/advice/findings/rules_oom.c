@@ -1,114 +1,168 @@
 /* oom: which memory ran out, and what gives more of it. search_failures finds the cases. */
 #include "core/advice/findings/advise.h"
 #include "core/advice/findings/failures.h"
-#include "core/base/utf8.h"
-#include "core/views/oom_signals.h"
+#include "core/advice/findings/shortage.h"
 
-#define MAX_QUOTE_CHARACTERS 120
-
-/* The first that a message holds decides. */
-static const struct sign {
-    const char *text;
-    enum shortage shortage;
-} signs[] = {
-    {"GPU OutOfMemory", SHORT_OF_GPU_MEMORY},
-    {"RMM failure", SHORT_OF_GPU_MEMORY},
-    {"std::bad_alloc: out_of_memory", SHORT_OF_GPU_MEMORY},
-    {"cudaErrorMemoryAllocation", SHORT_OF_GPU_MEMORY},
-    {"CpuRetryOOM", SHORT_OF_OVERHEAD},
-    {"CpuSplitAndRetryOOM", SHORT_OF_OVERHEAD},
-    {"exceeding memory limits", SHORT_OF_OVERHEAD},
-    {"exceeding physical memory", SHORT_OF_OVERHEAD},
-    {"beyond physical memory", SHORT_OF_OVERHEAD},
-    {"beyond the 'PHYSICAL' memory", SHORT_OF_OVERHEAD},
-    {"OOMKilled", SHORT_OF_OVERHEAD},
-    {"irect buffer memory", SHORT_OF_OVERHEAD},
-    {"OutOfDirectMemoryError", SHORT_OF_OVERHEAD},
-    {"\nMemoryError", SHORT_OF_OVERHEAD}, /* Python's */
-    {"ArrayMemoryError", SHORT_OF_OVERHEAD},
-    {"Not enough memory to build and broadcast", SHORT_OF_DRIVER_MEMORY},
-    {"OutOfMemoryError", SHORT_OF_HEAP},
-    {"exited with code 52", SHORT_OF_HEAP}, /* an executor's status after that error */
-    {"Exit status: 52", SHORT_OF_HEAP},
-    {"exit code 52", SHORT_OF_HEAP},
-};
-
-static const struct sign *sign_in(const char *message)
+static bool is_in_driver(const struct suspect *suspect)
 {
-    for (size_t i = 0; i < ARRAY_LEN(signs); i++)
-        if (text_contains(message, signs[i].text))
-            return &signs[i];
-    return NULL;
+    return !suspect->stage && !suspect->executor;
 }
 
-enum shortage shortage_in(const char *message)
+static void or_smaller_tasks(struct buf *advice, const struct inquiry *inquiry,
+                             const struct suspect *suspect)
 {
-    if (is_gpu_oom(message))
-        return SHORT_OF_GPU_MEMORY;
-
-    const struct sign *sign = sign_in(message);
-
-    return sign ? sign->shortage : SHORT_OF_NOTHING;
-}
-
-/* The line that tells of the shortage, up to the end of that sentence. */
-static struct str telling_words(const char *message)
-{
-    const struct sign *sign = sign_in(message);
-    const char *at = sign ? strstr(message, sign->text) + 1 : message;
-    const char *start = at, *end = at + strcspn(at, "\r\n");
-    const char *stop = memmem(at, (size_t)(end - at), ". ", 2);
-
-    while (start > message && start[-1] != '\n' && !(start[-1] == ' ' && at - start > 60))
-        start--;
-    return utf8_prefix(str_trim(str_between(start, stop ? stop : end)), MAX_QUOTE_CHARACTERS);
-}
-
-static void advise_oom(const struct inquiry *inquiry, const struct suspect *suspect,
-                       struct buf *advice)
-{
-    enum shortage shortage = (enum shortage)suspect->figures[OOM_SHORTAGE];
-
-    if (shortage == SHORT_OF_GPU_MEMORY) {
-        advise_gpu_memory(advice, inquiry, suspect->stage);
-    } else if (shortage == SHORT_OF_DRIVER_MEMORY) {
-        raise_setting(advice, inquiry, DRIVER_MEMORY);
-        buf_add_text(advice, ", or bring less to the driver: collect fewer rows, and ");
-        lower_setting(advice, inquiry, BROADCAST_THRESHOLD);
-        buf_add_char(advice, '.');
-    } else {
-        if (shortage == SHORT_OF_HEAP)
-            raise_setting(advice, inquiry, heap_setting(&inquiry->site));
-        else
-            advise_more_overhead(advice, inquiry);
+    if (!is_in_driver(suspect)) {
         buf_add_text(advice, ", or make the tasks smaller: ");
         advise_smaller_tasks(advice, inquiry, suspect->stage);
-        buf_add_char(advice, '.');
     }
+    buf_add_char(advice, '.');
 }
+
+static void more_overhead(struct buf *advice, const struct inquiry *inquiry,
+                          const struct suspect *suspect)
+{
+    if (!is_in_driver(suspect))
+        advise_more_overhead(advice, inquiry);
+    else if (can_set(inquiry, DRIVER_OVERHEAD) &&
+             text_equal(setting_given(&inquiry->site, DEPLOY_MODE), "cluster"))
+        raise_setting(advice, inquiry, DRIVER_OVERHEAD);
+    else
+        buf_add_text(advice, "Run the driver on a machine with more free memory");
+}
+
+static void advise_heap(struct buf *advice, const struct inquiry *inquiry,
+                        const struct suspect *suspect)
+{
+    raise_setting(advice, inquiry, heap_setting(&inquiry->site));
+    or_smaller_tasks(advice, inquiry, suspect);
+}
+
+static void advise_overhead(struct buf *advice, const struct inquiry *inquiry,
+                            const struct suspect *suspect)
+{
+    more_overhead(advice, inquiry, suspect);
+    or_smaller_tasks(advice, inquiry, suspect);
+    if (text_contains_any(suspect->subject,
+                          NAMES("exceeding virtual", "beyond virtual", "'VIRTUAL'")))
+        buf_add_text(advice,
+                     " A JVM reserves far more virtual memory than it uses, so the cluster's "
+                     "owner may rather set yarn.nodemanager.vmem-check-enabled to false.");
+    else if (text_contains_any(suspect->subject, NAMES("irect buffer memory", "OutOfDirectMemory")))
+        buf_add_text(advice, " Direct buffers also have a limit of their own, the Java option "
+                             "-XX:MaxDirectMemorySize, which by default is the heap's size.");
+}
+
+static void advise_off_heap(struct buf *advice, const struct inquiry *inquiry,
+                            const struct suspect *suspect)
+{
+    if (can_turn_on(inquiry, OFF_HEAP_ENABLED) && !inquiry->site.on_databricks) {
+        turn_on_settings(advice, inquiry, NAMES(OFF_HEAP_ENABLED));
+        buf_add_text(advice, " and ");
+    }
+    raise_setting(advice, inquiry, OFF_HEAP_SIZE);
+    or_smaller_tasks(advice, inquiry, suspect);
+    buf_add_text(advice, " A larger heap does not help.");
+}
+
+static void advise_python(struct buf *advice, const struct inquiry *inquiry,
+                          const struct suspect *suspect)
+{
+    raise_setting(advice, inquiry, PYTHON_MEMORY);
+    or_smaller_tasks(advice, inquiry, suspect);
+}
+
+static void advise_metaspace(struct buf *advice, const struct inquiry *inquiry,
+                             const struct suspect *suspect)
+{
+    const char *message = suspect->subject;
+
+    buf_printf(advice,
+               "Raise -XX:%s in %s. A larger heap does not help. If it fills up again, look for "
+               "code that makes new classes or class loaders in a loop.",
+               text_contains(message, "PermGen")            ? "MaxPermSize"
+               : text_contains(message, "Compressed class") ? "CompressedClassSpaceSize"
+                                                            : "MaxMetaspaceSize",
+               is_in_driver(suspect) || runs_locally(inquiry) ? DRIVER_JAVA_OPTIONS
+                                                              : EXECUTOR_JAVA_OPTIONS);
+}
+
+static void advise_threads(struct buf *advice, const struct inquiry *inquiry,
+                           const struct suspect *suspect)
+{
+    more_overhead(advice, inquiry, suspect);
+    buf_add_text(advice,
+                 ", since the threads' stacks lie outside the heap. Also check the limit on "
+                 "processes (ulimit -u, or the container's), and look for clients or thread "
+                 "pools that are never closed.");
+}
+
+static void advise_array(struct buf *advice, const struct inquiry *inquiry,
+                         const struct suspect *suspect)
+{
+    (void)inquiry;
+    (void)suspect;
+    buf_add_text(advice,
+                 "No heap is large enough, since a Java array ends at 2 GiB. Split the row, "
+                 "string, collected list or plan that grew so large.");
+}
+
+static void advise_driver(struct buf *advice, const struct inquiry *inquiry,
+                          const struct suspect *suspect)
+{
+    raise_setting(advice, inquiry, DRIVER_MEMORY);
+    buf_add_text(advice, ", or bring less to the driver: collect fewer rows");
+    if (suspect->sql_id != NO_VALUE &&
+        !text_starts_with(setting_given(&inquiry->site, BROADCAST_THRESHOLD), "-")) {
+        buf_add_text(advice, ", and ");
+        lower_setting(advice, inquiry, BROADCAST_THRESHOLD);
+    } else if (suspect->sql_id != NO_VALUE) {
+        buf_add_text(advice, ", and remove broadcast hints");
+    }
+    buf_add_char(advice, '.');
+}
+
+static void advise_gpu(struct buf *advice, const struct inquiry *inquiry,
+                       const struct suspect *suspect)
+{
+    if (text_contains(suspect->subject, "CUDA out of memory")) /* PyTorch's words */
+        buf_add_text(advice,
+                     "Give the model smaller batches, or run fewer tasks on each GPU with a "
+                     "larger " TASK_GPUS ".");
+    else
+        advise_gpu_memory(advice, inquiry, suspect->stage);
+}
+
+static const struct pool {
+    const char *name;
+    void (*advise)(struct buf *advice, const struct inquiry *inquiry,
+                   const struct suspect *suspect);
+} pools[] = {
+    [SHORT_OF_HEAP] = {"heap", advise_heap},
+    [SHORT_OF_OVERHEAD] = {"overhead, the memory outside the heap", advise_overhead},
+    [SHORT_OF_OFF_HEAP] = {"Spark's off-heap memory", advise_off_heap},
+    [SHORT_OF_PYTHON_MEMORY] = {"Python's memory", advise_python},
+    [SHORT_OF_METASPACE] = {"Metaspace, the JVM's room for classes", advise_metaspace},
+    [SHORT_OF_THREADS] = {"room for threads", advise_threads},
+    [SHORT_OF_ARRAY_LENGTH] = {"room in one array", advise_array},
+    [SHORT_OF_DRIVER_MEMORY] = {"heap", advise_driver},
+    [SHORT_OF_GPU_MEMORY] = {"GPU memory", advise_gpu},
+};
 
 static void explain_oom(const struct inquiry *inquiry, const struct suspect *suspect,
                         struct wording *out)
 {
-    static const char *const memories[] = {
-        [SHORT_OF_GPU_MEMORY] = "GPU memory",
-        [SHORT_OF_OVERHEAD] = "memory outside the heap",
-        [SHORT_OF_DRIVER_MEMORY] = "memory",
-        [SHORT_OF_HEAP] = "heap",
-    };
-    struct str words = telling_words(suspect->subject);
-    int64_t tasks = suspect->figures[OOM_TASKS];
+    const struct pool *pool = &pools[suspect->figures[OOM_SHORTAGE]];
+    struct str words = shortage_words(suspect->subject);
 
     if (suspect->stage)
-        buf_printf(&out->evidence, "%" PRId64 " of %" PRId64 " tasks", tasks,
+        buf_printf(&out->evidence, "%" PRId64 " of %" PRId64 " tasks", suspect->figures[OOM_TASKS],
                    suspect->stage->tasks);
     else if (suspect->executor)
         buf_printf(&out->evidence, "Executor %s", suspect->executor->id);
     else
         buf_add_text(&out->evidence, "The driver");
-    buf_printf(&out->evidence, " ran out of %s (%.*s).", memories[suspect->figures[OOM_SHORTAGE]],
-               (int)words.len, words.at);
-    advise_oom(inquiry, suspect, &out->advice);
+    buf_printf(&out->evidence, " ran out of %s (%.*s).", pool->name, (int)words.len, words.at);
+    pool->advise(&out->advice, inquiry, suspect);
 }
 
 const struct rule oom_rule = {"oom", explain_oom, COST_OF_WORK, .at_any_cost = true};

@@ -40,8 +40,14 @@ static void answer_oom(struct sheet *sheet, const struct profile *profile)
 
     if (shortage == SHORT_OF_HEAP)
         grow_heap(sheet, "Tasks ran out of heap");
-    else if (shortage == SHORT_OF_OVERHEAD)
+    else if (shortage == SHORT_OF_OVERHEAD || shortage == SHORT_OF_THREADS)
         grow_overhead(sheet);
+    else if (shortage == SHORT_OF_OFF_HEAP && setting_amount(&sheet->before, OFF_HEAP_SIZE) > 0)
+        grow(sheet, OFF_HEAP_SIZE, setting_amount(&sheet->before, OFF_HEAP_SIZE),
+             "Tasks ran out of off-heap memory");
+    else if (shortage == SHORT_OF_PYTHON_MEMORY)
+        grow(sheet, PYTHON_MEMORY, setting_amount(&sheet->before, PYTHON_MEMORY),
+             "Python ran out of memory");
     else if (shortage == SHORT_OF_DRIVER_MEMORY)
         grow(sheet, DRIVER_MEMORY, sheet_number_before(sheet, DRIVER_MEMORY),
              "The driver ran out of memory");
