@@ -4,7 +4,7 @@
 
 #include "core/advice/findings/findings.h"
 #include "core/base/human.h"
-#include "core/table/reader.h"
+#include "core/fleet/ranking.h"
 #include "scheduler/terminal.h"
 
 #define MAX_CAUSES 10
@@ -138,50 +138,22 @@ static void tell_one_application(FILE *out, const struct app_folder *app)
     struct listing listing = {out, 0};
     struct err err;
 
-    if (table_read(&findings_table, app->path, app->summary.raw_csv == 1, tell_row, &listing,
-                   &err) < 0)
+    if (store_read_rows(app, &findings_table, tell_row, &listing, &err) < 0)
         terminal_complain("warning: %s", err.message);
     else if (listing.nrows > MAX_FINDINGS)
         fprintf(out, "  and %zu more in %s.csv\n", listing.nrows - MAX_FINDINGS,
                 findings_table.name);
 }
 
-static int compare_costliest_first(const void *left, const void *right)
-{
-    const struct summary *a = *(const struct summary *const *)left;
-    const struct summary *b = *(const struct summary *const *)right;
-    int order = COMPARE(b->core_cost_ms, a->core_cost_ms);
-
-    if (!order)
-        order = COMPARE(b->wall_cost_ms, a->wall_cost_ms);
-    return order ? order : strcmp(a->log_address, b->log_address);
-}
-
 void closing_tell_findings(FILE *out, const struct folder_list *apps)
 {
-    VEC(const struct summary *) ranked = {0};
+    struct buf text = {0};
 
-    if (apps->folders.len == 1) {
+    if (apps->folders.len == 1)
         tell_one_application(out, apps->folders.items);
+    if (apps->folders.len <= 1)
         return;
-    }
-    VEC_EACH (app, apps->folders)
-        if (app->summary.top_finding)
-            VEC_PUSH(ranked, &app->summary);
-    VEC_SORT(ranked, compare_costliest_first);
-    if (ranked.len)
-        tell_heading(out);
-    for (size_t i = 0; i < MIN(ranked.len, MAX_FINDINGS); i++) {
-        const struct summary *app = ranked.items[i];
-        char *where = xasprintf(" in %s (%s)", app->name, app->id);
-
-        tell_finding(out,
-                     &(struct finding){.kind = app->top_finding,
-                                       .wall_cost_ms = app->wall_cost_ms,
-                                       .core_cost_ms = app->core_cost_ms,
-                                       .evidence = app->top_evidence},
-                     where);
-        free(where);
-    }
-    VEC_RELEASE(ranked);
+    ranking_describe(apps->folders.items, apps->folders.len, MAX_FINDINGS, &text);
+    fprintf(out, "\n%s", buf_text(&text));
+    buf_release(&text);
 }

@@ -10,7 +10,7 @@
  * error. */
 void closing_tell_failures(const struct status_list *status);
 void closing_tell_counts(FILE *out, const struct sweep_result *result, int64_t elapsed_ms);
-/* One application's first findings, or the top finding of those with the most at stake. */
+/* One application's first findings, or the start of the ranking of many. */
 void closing_tell_findings(FILE *out, const struct folder_list *apps);
 
 #endif

@@ -1,4 +1,5 @@
 /* sparkprof merge [OPTIONS] OUTPUT... */
+#include "cmd/reports.h"
 #include "cmd/run.h"
 #include "scheduler/gather.h"
 #include "scheduler/interrupt.h"
@@ -15,20 +16,24 @@ static int find_sources(const struct settings *settings, name_list *sources, str
     return 0;
 }
 
-static int merge(const struct settings *settings, const name_list *sources,
-                 const struct output *output, struct err *err)
+static int merge(const struct settings *settings, const name_list *sources, struct output *output,
+                 struct err *err)
 {
     struct folder_list apps = {0};
     int rc = run_write_runtime_properties(settings, output, err);
 
     if (rc == 0)
-        rc = gather_outputs(sources, output, settings->profile.style.raw_csv, &apps, err);
+        rc = gather_outputs(sources, output, settings->sweep.keep, settings->profile.style.raw_csv,
+                            &apps, err);
     if (rc == 0 && !apps.folders.len)
         rc = err_set(err, "there is no application to merge");
     if (rc == 0 && run_terminal(settings))
         printf("Merged %zu application%s.\n", apps.folders.len, apps.folders.len == 1 ? "" : "s");
     if (rc == 0)
-        rc = run_fleet_reports(settings, &apps, output, err);
+        rc = reports_write(settings, &apps, output, err);
+    reports_warn(&output->store, true);
+    if (rc == 0)
+        rc = store_finish(&output->store, err);
     if (rc == 0)
         run_tell_where(settings, output, NULL);
     folder_list_release(&apps);

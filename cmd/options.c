@@ -23,6 +23,9 @@ const struct option options[] = {
      .help = "Add index.html and a page for each application. They need no network."},
     {"sqlite", 0, FLAG(sqlite), FOR_PROFILE | FOR_MERGE,
      .help = "Add profile.db, which has the combined tables."},
+    {"keep", 0, VALUE("PERIOD", period_value, sweep.keep), FOR_PROFILE | FOR_MERGE,
+     .help = "Remove the folders of applications that started over PERIOD, such as 30d, before the "
+             "newest one. Their history stays for trends."},
     {"num-output-rows", 'n', VALUE("N", count_value, profile.style.text_rows),
      WRITES | SHAPES_FOLDER,
      .help = "Show N rows of each table in the text reports. CSV files are always whole.",
@@ -76,10 +79,10 @@ const struct option options[] = {
     {"filter-criteria", 'f', VALUE("WHICH", age_value, sweep.filters.by_age), READS_LOGS,
      .help = "Only the N-newest-filesystem or the N-oldest-filesystem logs, by their files' "
              "times."},
-    {"start-app-time", 's', VALUE("PERIOD", period_value, sweep.filters.started_since_ms),
+    {"start-app-time", 's', VALUE("PERIOD", period_value, recent),
      READS_LOGS,
      .help = "Only applications that started within the past 30min, 12h, 7d, 2w or 3m (months). A "
-             "bare number is days."},
+             "bare number is days. In an earlier output, the period ends with its newest run."},
     {"no-recursion", 0, FLAG(no_recursion), READS_LOGS,
      .help = "Do not search subdirectories."},
     {"incremental", 0, FLAG(sweep.incremental), FOR_PROFILE,

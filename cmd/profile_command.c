@@ -1,8 +1,10 @@
 /* sparkprof [OPTIONS] LOG... */
 #include "cmd/closing.h"
 #include "cmd/nearest.h"
+#include "cmd/reports.h"
 #include "cmd/run.h"
 #include "core/base/clock.h"
+#include "core/fleet/jobs/jobs.h"
 #include "core/folder/driver_folder.h"
 #include "core/input/address.h"
 #include "scheduler/interrupt.h"
@@ -19,46 +21,75 @@ static int write_comparison(const struct settings *settings, const struct folder
     return compare_write(apps, output->directory, settings->profile.style, err);
 }
 
+/* What is said and written about the applications of this sweep's logs alone. */
+static int report_on_logs(const struct settings *settings, const struct sweep_result *result,
+                          struct output *output, struct err *err)
+{
+    /* The combined report has the ranking too. */
+    bool tells = run_terminal(settings) && (!settings->combined || result->runs.len == 1);
+    struct folder_list apps = {0};
+    int rc =
+        tells || settings->compare ? sweep_list_folders(result, &output->store, &apps, err) : 0;
+
+    if (rc == 0 && tells)
+        closing_tell_findings(run_terminal(settings), &apps);
+    fflush(stdout);
+    if (rc == 0 && settings->compare)
+        rc = write_comparison(settings, &apps, output, err);
+    folder_list_release(&apps);
+    return rc;
+}
+
 /* These cover the whole output, with the folders of earlier runs. */
-static int write_fleet_reports(const struct settings *settings, const struct output *output,
-                               struct err *err)
+static int report_on_fleet(const struct settings *settings, struct output *output, struct err *err)
 {
     struct folder_list fleet = {0};
+    int rc = 0;
 
-    if (!settings->combined && !settings->sqlite && !settings->profile.html)
-        return 0;
-
-    int rc = folder_list_scan(&fleet, output->directory, err);
-
-    folder_list_settle(&fleet);
-    if (rc == 0)
-        rc = run_fleet_reports(settings, &fleet, output, err);
+    if (reports_are_wanted(settings, output) &&
+        (store_list_folders(&output->store, true, &fleet, err) < 0 ||
+         reports_write(settings, &fleet, output, err) < 0))
+        rc = -1;
     folder_list_release(&fleet);
     return rc;
 }
 
-static int profile_logs(const struct settings *settings, const log_list *logs,
-                        const struct output *output, int64_t started_at_ms)
+static int sweep_and_report(const struct settings *settings, const log_list *logs,
+                            struct output *output, int64_t started_at_ms)
 {
     struct sweep_result result = {0};
-    FILE *terminal = run_terminal(settings);
     struct err err;
     int status = run_sweep(settings, logs, output, &result);
-    bool may_report = status < EXIT_BY_SIGNAL && result.end != POOL_FAILED;
+    bool store_is_right = result.end != POOL_FAILED;
+    bool may_report = status < EXIT_BY_SIGNAL && store_is_right;
 
-    if (terminal)
-        closing_tell_counts(terminal, &result, clock_now_ms() - started_at_ms);
-    /* The combined report has a ranking of its own. */
-    if (terminal && may_report && (!settings->combined || result.apps.folders.len == 1))
-        closing_tell_findings(terminal, &result.apps);
-    fflush(stdout);
-    if (may_report && settings->compare &&
-        write_comparison(settings, &result.apps, output, &err) < 0)
+    if (run_terminal(settings))
+        closing_tell_counts(run_terminal(settings), &result, clock_now_ms() - started_at_ms);
+    if (may_report && report_on_logs(settings, &result, output, &err) < 0)
         status = command_fail(EXIT_NOTHING_DONE, &err);
     sweep_result_release(&result);
-    if (may_report && write_fleet_reports(settings, output, &err) < 0)
+    if (may_report && report_on_fleet(settings, output, &err) < 0)
+        status = command_fail(EXIT_NOTHING_DONE, &err);
+    reports_warn(&output->store, reports_are_wanted(settings, output));
+    if (store_is_right && store_finish(&output->store, &err) < 0 && status != EXIT_NOTHING_DONE)
         status = command_fail(EXIT_NOTHING_DONE, &err);
     return status;
+}
+
+/* Damage in the middle of the store shows only when that part is read. */
+static int profile_logs(const struct settings *settings, const log_list *logs,
+                        struct output *output, int64_t started_at_ms)
+{
+    int status = sweep_and_report(settings, logs, output, started_at_ms);
+    struct err err;
+
+    if (!output->store.db.is_damaged)
+        return status;
+    terminal_complain("warning: " STORE_FILE " is built again from the folders");
+    store_close(&output->store);
+    if (store_open_to_write(&output->store, output->directory, &err) < 0)
+        return command_fail(EXIT_NOTHING_DONE, &err);
+    return sweep_and_report(settings, logs, output, started_at_ms);
 }
 
 static int profile_driver_log(const struct settings *settings, const struct output *output)
@@ -100,7 +131,7 @@ static int prepare_for_signal(const struct settings *settings, const struct outp
     return rc;
 }
 
-static int profile_into(const struct settings *settings, const struct output *output)
+static int profile_into(const struct settings *settings, struct output *output)
 {
     int64_t started_at_ms = clock_now_ms();
     log_list logs = {0};
@@ -120,6 +151,8 @@ static int profile_into(const struct settings *settings, const struct output *ou
 
         if (settings->operands.len)
             status = profile_logs(settings, &logs, output, started_at_ms);
+        else if (jobs_update(&output->store, &err) < 0 || store_finish(&output->store, &err) < 0)
+            status = command_fail(EXIT_NOTHING_DONE, &err);
         if (status == EXIT_DONE)
             status = driver_status;
         run_tell_where(settings, output, NULL);
@@ -152,7 +185,9 @@ int profile_command(struct settings *settings)
         suggest_command(settings->operands.items[0]);
     interrupt_install();
 
-    int status = run_open_output(settings, &output, &err) < 0
+    /* With a store that cannot be written, the sweep goes far enough to say so in the status table.
+     */
+    int status = run_open_output(settings, &output, &err) < 0 && !output.store.db.has_failed
                      ? command_fail(EXIT_NOTHING_DONE, &err)
                      : profile_into(settings, &output);
 

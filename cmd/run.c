@@ -1,5 +1,7 @@
 #include "cmd/run.h"
 
+#include <unistd.h>
+
 #include "cmd/closing.h"
 #include "core/advice/tuner/tuner.h"
 #include "core/base/hash.h"
@@ -7,9 +9,7 @@
 #include "core/views/platform.h"
 #include "scheduler/discover.h"
 #include "scheduler/interrupt.h"
-#include "scheduler/manifest.h"
-#include "scheduler/merge/combine/combine.h"
-#include "scheduler/merge/site.h"
+#include "scheduler/known_logs.h"
 #include "scheduler/terminal.h"
 
 static int hash_file(uint64_t *hash, const char *path, struct err *err)
@@ -27,8 +27,7 @@ static void warn_of_ignored_tuner_keys(const struct profile_options *profile)
     struct buf lines = {0};
 
     tuner_option_warnings(profile, &lines);
-    for (const char *line = buf_text(&lines), *end; (end = strchr(line, '\n')); line = end + 1)
-        terminal_complain("warning: %.*s", (int)(end - line), line);
+    terminal_warn_of_each(buf_text(&lines));
     buf_release(&lines);
 }
 
@@ -66,6 +65,25 @@ int run_open_output(const struct settings *settings, struct output *output, stru
     return rc;
 }
 
+int run_open_for_report(const struct settings *settings, const char *subject, struct output *output,
+                        struct err *err)
+{
+    if (subject && !settings->output_directory && access(subject, W_OK) < 0) {
+        terminal_complain("warning: '%s' is read-only, so no files are kept; -o names a place for "
+                          "them",
+                          subject);
+        return output_open_for_report(output, NULL, err);
+    }
+
+    char *directory = subject && !settings->output_directory
+                          ? xstrdup(subject)
+                          : path_join(text_or(settings->output_directory, "."), PROFILE_DIRECTORY);
+    int rc = output_open_for_report(output, directory, err);
+
+    free(directory);
+    return rc;
+}
+
 /* As java.util.Properties reads it. */
 static void add_property_value(struct buf *out, const char *text)
 {
@@ -96,33 +114,22 @@ int run_write_runtime_properties(const struct settings *settings, const struct o
     return outfile_commit(&out, err);
 }
 
-/* Loaded on demand, since a sweep of directories never asks. */
-struct known_logs {
-    const char *directory;
-    struct manifest manifest;
-};
-
-static bool is_in_manifest(void *context, const char *address)
+static bool was_read_before(void *store, const char *address)
 {
-    struct known_logs *known = context;
-    struct err told_by_the_sweep;
+    struct known_log known;
 
-    if (!known->manifest.directory)
-        manifest_load(&known->manifest, known->directory, &told_by_the_sweep);
-    return manifest_find(&known->manifest, address) != NULL;
+    return known_log_find(store, address, NULL, &known);
 }
 
 void run_discover(const struct settings *settings, char *const *inputs, size_t ninputs,
-                  const struct output *own_output, log_list *logs)
+                  struct output *own_output, log_list *logs)
 {
-    struct known_logs known = {own_output->directory, {.journal_fd = -1}};
     struct discovery how = {.recursive = !settings->no_recursion,
                             .skip_directory = own_output->directory,
-                            .is_known = settings->sweep.incremental ? is_in_manifest : NULL,
-                            .context = &known};
+                            .is_known = settings->sweep.incremental ? was_read_before : NULL,
+                            .context = &own_output->store};
 
     discover_logs(&how, inputs, ninputs, logs);
-    manifest_release(&known.manifest);
 }
 
 static int exit_status_of(const struct sweep_result *result)
@@ -133,12 +140,12 @@ static int exit_status_of(const struct sweep_result *result)
         return EXIT_BY_SIGNAL + interrupt_signal();
     if (result->end != POOL_FINISHED)
         return result->end == POOL_TIMED_OUT ? EXIT_SOME_FAILED : EXIT_NOTHING_DONE;
-    if (result->apps.folders.len)
+    if (result->runs.len || result->nexcused)
         return any_failed ? EXIT_SOME_FAILED : EXIT_DONE;
     return result->nleft_out && !any_failed ? EXIT_DONE : EXIT_NOTHING_DONE;
 }
 
-int run_sweep(const struct settings *settings, const log_list *logs, const struct output *output,
+int run_sweep(const struct settings *settings, const log_list *logs, struct output *output,
               struct sweep_result *result)
 {
     struct sweep_options how = settings->sweep;
@@ -159,25 +166,12 @@ int run_sweep(const struct settings *settings, const log_list *logs, const struc
     closing_tell_failures(&result->status);
     if (result->end != POOL_FINISHED)
         terminal_complain("%s", why.message);
-    else if (!result->apps.folders.len && status == EXIT_DONE)
+    else if (!result->runs.len && !result->nexcused && status == EXIT_DONE)
         terminal_complain("no event logs are left after the filters");
-    else if (!result->apps.folders.len && !status_count(&result->status, STATUS_FAILURE))
+    else if (!result->runs.len && !result->nexcused &&
+             !status_count(&result->status, STATUS_FAILURE))
         terminal_complain("none of the files is a Spark event log");
     return status;
-}
-
-int run_fleet_reports(const struct settings *settings, const struct folder_list *apps,
-                      const struct output *output, struct err *err)
-{
-    bool has_apps = apps->folders.len > 0;
-
-    if (has_apps && settings->combined &&
-        combine_write(apps, output->directory, settings->profile.style, run_terminal(settings),
-                      err) < 0)
-        return -1;
-    if (has_apps && settings->sqlite && database_write(apps, output->directory, err) < 0)
-        return -1;
-    return settings->profile.html ? site_write_fleet(apps, output->directory, err) : 0;
 }
 
 FILE *run_terminal(const struct settings *settings)
@@ -187,6 +181,6 @@ FILE *run_terminal(const struct settings *settings)
 
 void run_tell_where(const struct settings *settings, const struct output *output, const char *name)
 {
-    if (run_terminal(settings))
+    if (run_terminal(settings) && !output->is_temporary)
         printf("\nOutput: %s%s%s\n", output->directory, name ? "/" : "", text_or(name, ""));
 }

@@ -8,18 +8,18 @@
 int run_check_options(struct settings *settings, struct err *err);
 /* Opens the profile directory within --output-directory. */
 int run_open_output(const struct settings *settings, struct output *output, struct err *err);
+/* For a command that only adds a report. Without --output-directory the report goes into the
+ * profile directory `subject`, if that is not NULL. */
+int run_open_for_report(const struct settings *settings, const char *subject, struct output *output,
+                        struct err *err);
 int run_write_runtime_properties(const struct settings *settings, const struct output *output,
                                  struct err *err);
 /* `own_output` is never searched. */
 void run_discover(const struct settings *settings, char *const *inputs, size_t ninputs,
-                  const struct output *own_output, log_list *logs);
+                  struct output *own_output, log_list *logs);
 /* Sweeps, prints the failures and what stopped it, and gives the exit status. */
-int run_sweep(const struct settings *settings, const log_list *logs, const struct output *output,
+int run_sweep(const struct settings *settings, const log_list *logs, struct output *output,
               struct sweep_result *result);
-/* Writes those of combined/, profile.db and index.html that were asked for. Without applications
- * there is only the page, which lists the failures. */
-int run_fleet_reports(const struct settings *settings, const struct folder_list *apps,
-                      const struct output *output, struct err *err);
 /* Standard output, or NULL under --quiet. */
 FILE *run_terminal(const struct settings *settings);
 /* The last line: where `name`, which may be NULL, is in the output. */

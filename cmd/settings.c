@@ -191,6 +191,9 @@ int settings_parse(struct settings *settings, int argc, char **argv, struct err 
         rc = check(&parser, err);
     size_pool(&parser);
     list_folder_options(&parser);
+    if (settings->recent.length_ms)
+        settings->sweep.filters.started_since_ms =
+            settings->recent.now_ms - settings->recent.length_ms;
     settings->diff.style = settings->profile.style;
     settings->sweep.raw_csv = settings->profile.style.raw_csv;
     free(parser.values);

@@ -3,8 +3,8 @@
 #define CMD_SETTINGS_H
 
 #include "core/base/file.h"
+#include "core/fleet/diff/diff.h"
 #include "core/views/options.h"
-#include "scheduler/merge/diff/diff.h"
 #include "scheduler/sweep.h"
 
 struct settings {
@@ -13,7 +13,8 @@ struct settings {
     const char *output_directory; /* NULL if it was not given */
     const char *driver_log;
     bool combined, compare, sqlite, no_recursion, help, version;
-    bool unused; /* for the options that are only accepted */
+    bool unused;          /* for the options that are only accepted */
+    struct period recent; /* --start-app-time */
     struct profile_options profile;
     struct sweep_options sweep;
     struct diff_options diff;

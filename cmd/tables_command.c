@@ -27,18 +27,31 @@ static void list_tables(table_list *tables)
     add_tables(tables, "combined/ or compare/", combined_tables);
     add_tables(tables, DIFF_DIRECTORY "/", diff_tables);
     VEC_PUSH(*tables, (struct located_table){"driver/", &unsupported_operators_table});
+    for (size_t i = 0; i < store_tables_len; i++)
+        if (store_tables[i].layout != MANY_FOR_EACH_RUN)
+            VEC_PUSH(*tables, (struct located_table){STORE_FILE, store_tables[i].table});
+    VEC_PUSH(*tables, (struct located_table){STORE_FILE, &settings_table});
 }
 
 static void print_table(const struct located_table *located)
 {
     const struct palette *palette = terminal_palette(stdout);
     const struct table_def *table = located->table;
+    const struct store_table *stored = schema_find(table);
+    bool is_only_stored = text_equal(located->folder, STORE_FILE);
     int name_width = 0, unit_width = 0;
 
-    printf("%s%s.csv%s%s%s\n", palette->bold, table->name, palette->plain,
-           *located->folder ? " in " : "", located->folder);
+    printf("%s%s%s%s%s%s%s\n", palette->bold, table->name, is_only_stored ? "" : ".csv",
+           palette->plain, *located->folder ? " in " : "", located->folder,
+           stored && !is_only_stored ? " and in " STORE_FILE : "");
     if (table->about)
         terminal_write_wrapped(stdout, "", 2, table->about);
+    if (table == &settings_table || (stored && stored->layout != BY_FIRST_COLUMN))
+        terminal_write_wrapped(stdout, "", 2,
+                               table == &stages_table
+                                   ? "In " STORE_FILE ", " RUN_KEY_SQL
+                                     " name the run, and the stage's attempt is stageAttemptId."
+                                   : "In " STORE_FILE ", " RUN_KEY_SQL " name the run.");
     putchar('\n');
     for (size_t i = 0; i < table->ncolumns; i++) {
         name_width = MAX(name_width, (int)strlen(table->columns[i].name));

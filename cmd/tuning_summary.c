@@ -3,7 +3,7 @@
 #include "core/advice/tuner/tuner.h"
 #include "core/base/file.h"
 #include "core/folder/catalog.h"
-#include "core/folder/folder.h"
+#include "core/store/store.h"
 #include "core/table/text.h"
 
 #define SUMMARY_FILE_NAME "tuning_summary.log"
@@ -47,9 +47,11 @@ int tuning_summary_write(const char *folder, FILE *terminal, struct err *err)
     char *directory = path_join(folder, PROFILE_DIRECTORY);
     struct folder_list apps = {0};
     struct outfile out;
-    int rc = folder_list_scan(&apps, directory, err);
+    struct store store;
+    int rc = store_open_to_read(&store, directory, err) < 0
+                 ? -1
+                 : store_list_folders(&store, false, &apps, err);
 
-    folder_list_settle(&apps);
     outfile_init(&out, folder, SUMMARY_FILE_NAME, OUTFILE_ATOMIC);
     buf_add_text(&out.buf, "### Recommended configurations ###\n");
     for (size_t i = 0; rc == 0 && i < apps.folders.len; i++)
@@ -60,6 +62,7 @@ int tuning_summary_write(const char *folder, FILE *terminal, struct err *err)
         rc = outfile_commit(&out, err);
     outfile_abandon(&out);
     folder_list_release(&apps);
+    store_close(&store);
     free(directory);
     return rc;
 }

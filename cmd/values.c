@@ -8,6 +8,7 @@
 #include "core/views/options.h"
 #include "scheduler/discover/local.h"
 #include "scheduler/filter.h"
+#include "scheduler/keep.h"
 
 #define DIGITS "0123456789"
 /* Far beyond any use, and small enough for the calendar's arithmetic. */
@@ -121,19 +122,21 @@ static bool parse_period(const char *text, void *field)
         const char *name;
         int seconds;
     } units[] = {{"min", 60}, {"h", 3600}, {"d", 86400}, {"", 86400}, {"w", 7 * 86400}};
-    int64_t count, *since_ms = field;
+    struct period *period = field;
+    int64_t count;
     const char *unit = take_integer(text, &count);
     time_t now = time(NULL);
 
     if (!unit || count < 1 || count > MAX_PERIOD_COUNT)
         return false;
+    period->now_ms = now * 1000;
     for (size_t i = 0; i < ARRAY_LEN(units); i++) {
         if (text_equal(unit, units[i].name)) {
-            *since_ms = (now - count * units[i].seconds) * 1000;
+            period->length_ms = count * units[i].seconds * 1000;
             return true;
         }
     }
-    *since_ms = months_ago(now, (int)count) * 1000;
+    period->length_ms = (now - months_ago(now, (int)count)) * 1000;
     return text_equal(unit, "m");
 }
 

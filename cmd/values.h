@@ -14,11 +14,11 @@ extern const struct value_kind text_value, file_value, directory_value; /* const
 extern const struct value_kind count_value, positive_count_value;       /* size_t */
 extern const struct value_kind seconds_value;                           /* int64_t, in ms */
 extern const struct value_kind size_value;                              /* int64_t, in bytes */
-extern const struct value_kind period_value;  /* int64_t: that long ago, in epoch ms */
-extern const struct value_kind percent_value; /* double */
-extern const struct value_kind age_value;     /* struct age_filter */
-extern const struct value_kind shard_value;   /* struct shard */
-extern const struct value_kind prices_value;  /* struct prices */
-extern const struct value_kind cores_value;   /* struct core_list */
+extern const struct value_kind period_value;                            /* struct period */
+extern const struct value_kind percent_value;                           /* double */
+extern const struct value_kind age_value;                               /* struct age_filter */
+extern const struct value_kind shard_value;                             /* struct shard */
+extern const struct value_kind prices_value;                            /* struct prices */
+extern const struct value_kind cores_value;                             /* struct core_list */
 
 #endif

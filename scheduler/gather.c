@@ -5,7 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "scheduler/manifest.h"
+#include "core/base/hash.h"
+#include "core/fleet/jobs/jobs.h"
 #include "scheduler/publish.h"
 
 #define COPY_BLOCK_BYTES (64 * 1024)
@@ -50,99 +51,129 @@ static int clone_tree(const char *from, const char *to, struct err *err)
     return rc;
 }
 
-static bool is_within(const char *folder, const struct stat *directory)
+static bool is_same_directory(const char *path, const char *other)
 {
-    char *parent = xasprintf("%.*s", (int)(path_base_name(folder) - folder), folder);
-    struct stat status;
-    bool same = stat(parent, &status) == 0 && status.st_dev == directory->st_dev &&
-                status.st_ino == directory->st_ino;
+    struct stat a, b;
 
-    free(parent);
-    return same;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
-/* The folders that come in may have been made with other options than the manifest vouches for. */
-static int forget_logs(const struct folder_list *found, const char *directory, struct err *err)
-{
-    struct manifest manifest;
-    int rc = manifest_load(&manifest, directory, err);
+struct gathering {
+    struct output *output;
+    struct publisher publisher;
+    struct folder_list found;
+    struct status_list status;
+};
 
-    VEC_EACH (folder, found->folders)
-        manifest_forget(&manifest, folder->summary.log_address);
-    if (rc == 0)
-        rc = manifest_save(&manifest, err);
-    manifest_release(&manifest);
+/* The folders outlast their store here, since only their paths and summaries are used. */
+static int add_source(struct gathering *all, const char *directory, struct err *err)
+{
+    struct store *own = &all->output->store, other = {0};
+    int rc = status_read(&all->status, directory, err);
+
+    if (rc < 0 || is_same_directory(directory, own->directory))
+        return rc < 0 ? -1 : store_list_folders(own, true, &all->found, err);
+    if (store_open_to_read(&other, directory, err) < 0 ||
+        store_list_folders(&other, true, &all->found, err) < 0) {
+        rc = -1;
+    } else {
+        store_take_history(own, &other);
+        store_warn_of_damage(&other, true);
+        rc = store_check(&other, err);
+    }
+    buf_add_str(&own->warnings, buf_str(&other.warnings));
+    store_close(&other);
     return rc;
 }
 
-static int publish_all(struct publisher *publisher, const struct folder_list *found,
-                       const struct output *output, struct err *err)
+static int publish_copy(struct gathering *all, const struct app_folder *folder, struct err *err)
 {
-    char *staged = path_join(output->staging, "folder");
-    struct stat own;
-    int rc = stat(output->directory, &own) < 0
-                 ? err_errno(err, "cannot look at '%s'", output->directory)
-                 : forget_logs(found, output->directory, err);
+    struct offer offer = {.key = summary_key(&folder->summary),
+                          .worth = COPY_WORTH(&folder->summary)};
+    int is_wanted = publisher_wants(&all->publisher, &offer, err);
 
-    VEC_EACH (folder, found->folders) {
-        if (rc < 0 || is_within(folder->path, &own) ||
-            !publisher_wants(publisher, &folder->summary))
-            continue;
-        rc = clone_tree(folder->path, staged, err);
-        if (rc == 0)
-            rc = publisher_offer(publisher, &folder->summary, staged, err);
-        if (rc == 0)
-            rc = tree_remove(staged, err);
-    }
+    if (is_wanted <= 0)
+        return is_wanted;
+
+    char *staged = path_join(all->output->staging, "folder");
+    int rc = clone_tree(folder->path, staged, err);
+
+    if (rc == 0)
+        rc = publisher_offer(&all->publisher, &offer, staged, err);
+    if (rc == 0)
+        rc = tree_remove(staged, err);
     free(staged);
     return rc;
 }
 
-/* A log that won in its own output may have lost to a copy in another. */
-static void judge_again(struct status_list *status, struct publisher *publisher)
+static int64_t attempt_key(const char *id, int64_t attempt)
 {
-    VEC_EACH (row, status->rows) {
-        const struct app_folder *folder =
-            row->app_id ? publisher_find(publisher, row->app_id, row->attempt) : NULL;
+    return (int64_t)hash_combine(hash_str(str_of(id)), (uint64_t)attempt);
+}
 
-        if (folder && text_equal(folder->summary.log_address, row->log_address)) {
+/* A log that won in its own output may have lost to a copy in another. The status table has no
+ * start times, so a row belongs to the run that its log made, or else to the first of its id. */
+static void judge_again(struct status_list *status, const struct folder_list *apps)
+{
+    struct text_map by_log = {0};
+    struct id_map by_attempt = {0};
+
+    for (size_t i = apps->folders.len; i-- > 0;) {
+        struct summary *app = &apps->folders.items[i].summary;
+
+        text_map_put(&by_log, str_of(app->log_address), app);
+        id_map_put(&by_attempt, attempt_key(app->id, app->attempt), app);
+    }
+    VEC_EACH (row, status->rows) {
+        const struct summary *own = text_map_get(&by_log, str_of(row->log_address));
+        const struct summary *winner =
+            row->app_id ? id_map_get(&by_attempt, attempt_key(row->app_id, row->attempt)) : NULL;
+
+        if (own && winner) {
             row->status = STATUS_SUCCESS;
-            row->description = folder->summary.remarks;
-        } else if (folder) {
-            status_mark_as_copy(status, row, folder->summary.log_address);
+            row->description = own->remarks;
+        } else if (winner) {
+            status_mark_as_copy(status, row, winner->log_address);
         }
     }
     status_settle(status);
+    text_map_release(&by_log);
+    id_map_release(&by_attempt);
 }
 
-int gather_outputs(const name_list *sources, const struct output *output, bool raw_csv,
-                   struct folder_list *apps, struct err *err)
+static int join(struct gathering *all, struct period keep, struct folder_list *apps,
+                struct err *err)
 {
-    struct publisher publisher = {.directory = output->directory};
-    struct folder_list found = {0};
-    struct status_list status = {0};
+    struct store *store = &all->output->store;
+
+    VEC_EACH (folder, all->found.folders)
+        if (folder->store != store && publish_copy(all, folder, err) < 0)
+            return -1;
+    if (keep_apply(all->output, keep, err) < 0 || jobs_update(store, err) < 0 ||
+        store_commit(store, err) < 0)
+        return -1;
+    VEC_EACH (folder, all->found.folders)
+        if (store_find_folder(store, summary_key(&folder->summary), apps, err) < 0)
+            return -1;
+    judge_again(&all->status, apps);
+    return 0;
+}
+
+int gather_outputs(const name_list *sources, struct output *output, struct period keep,
+                   bool raw_csv, struct folder_list *apps, struct err *err)
+{
+    struct gathering all = {.output = output, .publisher.store = &output->store};
     int rc = 0;
 
-    VEC_EACH (source, *sources)
-        if (rc == 0 &&
-            (folder_list_scan(&found, *source, err) < 0 || status_read(&status, *source, err) < 0))
-            rc = -1;
-    folder_list_settle(&found);
+    for (size_t i = 0; rc == 0 && i < sources->len; i++)
+        rc = add_source(&all, sources->items[i], err);
     if (rc == 0)
-        rc = publish_all(&publisher, &found, output, err);
-    if (rc == 0) {
-        VEC_EACH (folder, found.folders) {
-            const struct app_folder *published =
-                publisher_find(&publisher, folder->summary.id, folder->summary.attempt);
-
-            folder_list_add_copy(apps, published ? published : folder);
-        }
-        folder_list_settle(apps);
-        judge_again(&status, &publisher);
-        rc = status_write(&status, output->directory, raw_csv, err);
-    }
-    status_release(&status);
-    publisher_release(&publisher);
-    folder_list_release(&found);
+        rc = join(&all, keep, apps, err);
+    if (rc == 0)
+        rc = status_write(&all.status, output->directory, raw_csv, err);
+    status_release(&all.status);
+    publisher_release(&all.publisher);
+    folder_list_release(&all.found);
     return rc;
 }

@@ -3,13 +3,13 @@
 #define SCHEDULER_GATHER_H
 
 #include "core/base/file.h"
-#include "scheduler/output.h"
+#include "scheduler/keep.h"
 #include "scheduler/status.h"
 
-/* Gives `output` the best copy of each attempt in the profile directories `sources`, as hard links
- * where it can, and one status table. `apps` gets those folders, settled, at their new places.
- * The output may be one of the sources; no other is changed. */
-int gather_outputs(const name_list *sources, const struct output *output, bool raw_csv,
-                   struct folder_list *apps, struct err *err);
+/* Gives `output` the best copy of each run in the profile directories `sources`, as hard links
+ * where it can, their history, and one status table. `apps` gets those folders, settled, at their
+ * new places. The output may be one of the sources; no other is changed. */
+int gather_outputs(const name_list *sources, struct output *output, struct period keep,
+                   bool raw_csv, struct folder_list *apps, struct err *err);
 
 #endif

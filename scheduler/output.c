@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/base/map.h"
-#include "core/folder/folder.h"
+#include "scheduler/publish.h"
 
 #define LOCK_FILE ".lock"
 #define STAGING_PREFIX ".staging"
@@ -52,49 +52,18 @@ static int lock(struct output *output, struct err *err)
     return rc;
 }
 
-/* Reports and files are staged under their own names with a dot in front. */
+/* Reports and files are staged under their own names with a dot in front. A command that takes no
+ * lock may be at work on one. */
 static bool is_leftover(const char *name)
 {
-    return text_starts_with(name, STAGING_PREFIX) ||
-           (name[0] == '.' && folder_reserved_prefix(name + 1));
-}
+    const char *mark = strstr(name, STAGED_BY);
+    int64_t process;
 
-static int rename_within(const char *directory, const char *name, size_t kept, struct err *err)
-{
-    char *from = path_join(directory, name);
-    char *to = xasprintf("%s/%.*s", directory, (int)kept, name);
-    int rc = 0;
-
-    if (!path_exists(to) && folder_holds(from, SUMMARY_FILE) && rename(from, to) < 0)
-        rc = err_errno(err, "cannot rename '%s'", from);
-    free(to);
-    free(from);
-    return rc;
-}
-
-/* If the folder of an application's highest attempt is gone, the next highest takes its name. A
- * run that dies while it makes way for a new attempt leaves that state. */
-static int promote_attempts(const char *directory, const name_list *names, struct err *err)
-{
-    struct text_map highest = {0};
-    int64_t attempt, best;
-    int rc = 0;
-
-    VEC_EACH (name, *names) {
-        struct str app = {*name, folder_name_split(*name, &attempt)};
-        const char *rival = app.len ? text_map_get(&highest, app) : NULL;
-
-        if (app.len && (!rival || (folder_name_split(rival, &best) && attempt > best)))
-            text_map_put(&highest, app, *name);
-    }
-    VEC_EACH (name, *names) {
-        struct str app = {*name, folder_name_split(*name, &attempt)};
-
-        if (rc == 0 && app.len && text_map_get(&highest, app) == *name)
-            rc = rename_within(directory, *name, app.len, err);
-    }
-    text_map_release(&highest);
-    return rc;
+    if (!text_starts_with(name, STAGING_PREFIX) &&
+        !(name[0] == '.' && folder_reserved_prefix(name + 1)))
+        return false;
+    return !mark || !str_to_int(str_of(mark + strlen(STAGED_BY)), &process) || process <= 0 ||
+           process == getpid() || (kill((pid_t)process, 0) < 0 && errno == ESRCH);
 }
 
 static int tidy(const char *directory, struct err *err)
@@ -103,7 +72,7 @@ static int tidy(const char *directory, struct err *err)
     int rc = directory_recover(directory, err);
 
     if (rc == 0)
-        rc = directory_list(directory, &names, err);
+        rc = directory_list_hidden(directory, &names, err);
     VEC_EACH (name, names) {
         if (rc < 0 || !is_leftover(*name))
             continue;
@@ -113,28 +82,48 @@ static int tidy(const char *directory, struct err *err)
         rc = tree_remove(path, err);
         free(path);
     }
-    if (rc == 0)
-        rc = promote_attempts(directory, &names, err);
     name_list_release(&names);
     return rc;
+}
+
+/* Named for this process, so that no dying worker of a killed run can write into it. */
+static int make_staging(struct output *output, const char *mark, struct err *err)
+{
+    output->staging =
+        xasprintf("%s/" STAGING_PREFIX "%s%d", output->directory, mark, (int)getpid());
+    return directory_make(output->staging, err);
 }
 
 int output_open(struct output *output, const char *directory, struct err *err)
 {
     *output = (struct output){.directory = xstrdup(directory)};
-    if (directory_make(directory, err) < 0 || lock(output, err) < 0 || tidy(directory, err) < 0)
+    if (directory_make(directory, err) < 0 || lock(output, err) < 0 || tidy(directory, err) < 0 ||
+        make_staging(output, "-", err) < 0 ||
+        store_open_to_write(&output->store, directory, err) < 0)
         return -1;
-    /* Named for this process, so that no dying worker of a killed run can write into it. */
-    output->staging = xasprintf("%s/" STAGING_PREFIX "-%d", directory, (int)getpid());
-    return directory_make(output->staging, err);
+    return publisher_settle_names(&output->store, err);
+}
+
+int output_open_for_report(struct output *output, const char *directory, struct err *err)
+{
+    *output =
+        (struct output){.directory = directory ? xstrdup(directory)
+                                               : path_join(text_or(getenv("TMPDIR"), P_tmpdir),
+                                                           "sparkprof-XXXXXX")};
+    if (!directory && !mkdtemp(output->directory))
+        return err_errno(err, "cannot create '%s'", output->directory);
+    output->is_temporary = !directory;
+    return make_staging(output, STAGED_BY, err);
 }
 
 void output_close(struct output *output)
 {
     struct err left_to_the_next_run;
 
+    store_close(&output->store);
     if (output->staging)
-        tree_remove(output->staging, &left_to_the_next_run);
+        tree_remove(output->is_temporary ? output->directory : output->staging,
+                    &left_to_the_next_run);
     if (output->lock_path) {
         unlink(output->lock_path);
         close(output->lock_fd);
@@ -147,7 +136,8 @@ void output_close(struct output *output)
 
 static bool is_profile_directory(const char *path)
 {
-    return folder_holds(path, RUNTIME_FILE) || folder_holds(path, STATUS_TABLE ".csv");
+    return folder_holds(path, RUNTIME_FILE) || folder_holds(path, STORE_FILE) ||
+           folder_holds(path, STATUS_TABLE ".csv");
 }
 
 char *output_find(const char *path)

@@ -1,19 +1,26 @@
-/* A profile directory that this process alone may write. */
+/* A profile directory that this process writes in. */
 #ifndef SCHEDULER_OUTPUT_H
 #define SCHEDULER_OUTPUT_H
 
-#include "core/base/err.h"
+#include "core/store/store.h"
 
 struct output {
     char *directory;
     char *staging;   /* this process's scratch directory within it */
     char *lock_path; /* NULL unless the lock is held */
     int lock_fd;
+    bool is_temporary;  /* it is removed on closing */
+    struct store store; /* open only with the lock */
 };
 
-/* Creates the directory, locks it, and clears up after a run that was killed. Close it also after
- * a failure. */
+/* Close the output after each of these, also after a failure. */
+
+/* For a sweep or a merge. Creates the directory, locks it, clears up after a run that was killed,
+ * and opens the store. */
 int output_open(struct output *output, const char *directory, struct err *err);
+/* For a command that only adds a report, and so need not wait for a sweep. A NULL `directory` gives
+ * a temporary one. */
+int output_open_for_report(struct output *output, const char *directory, struct err *err);
 /* Removes the scratch directory and unlocks. Safe on a zeroed value. */
 void output_close(struct output *output);
 

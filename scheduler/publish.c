@@ -1,132 +1,235 @@
 #include "scheduler/publish.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
 #include "core/base/file.h"
 
-/* One folder name, and what has it. */
+TABLE_DEFINE(held_run_table, held_run, HELD_RUN_COLUMNS, .name = "held_run");
+
 struct place {
-    struct app_folder folder;
-    bool is_taken;
+    struct held_run run;
     bool is_of_this_run;
-    const char *read_error; /* why it is not known what has the name, or NULL */
+    bool is_arriving; /* it is about to get a folder */
 };
 
-/* A folder with a missing or damaged summary is as good as absent, and will be replaced. One that
- * cannot be read just now may be the only copy of another attempt. */
-static void look_into(struct publisher *publisher, struct place *place, const char *app_id)
-{
-    struct app_folder *folder = &place->folder;
-    struct err err;
+/* The runs with one application id, whose names depend on one another. */
+struct namesakes {
+    VEC(struct place) places;
+};
 
-    if (summary_read(folder->path, &publisher->texts, &folder->summary, &err) == 0)
-        place->is_taken = text_equal(folder->summary.id, app_id);
-    else if (errno != ENOENT && errno != ENOTDIR && errno != EINVAL)
-        place->read_error = intern(&publisher->texts, str_of(err.message));
+static struct run_key key_of(const struct place *place)
+{
+    return (struct run_key){place->run.id, place->run.attempt, place->run.start_ms};
 }
 
-static struct place *place_named(struct publisher *publisher, const char *app_id, int64_t attempt,
-                                 bool is_highest_attempt)
+static struct namesakes *namesakes_of(struct publisher *publisher, const char *id)
 {
-    char *name = folder_name(app_id, attempt, is_highest_attempt);
-    struct place *place = text_map_get(&publisher->places, str_of(name));
+    struct namesakes *found = text_map_get(&publisher->by_id, str_of(id));
 
-    if (!place) {
-        struct arena *arena = &publisher->texts.arena;
+    if (found)
+        return found;
+    found = ARENA_NEW(&publisher->texts.arena, struct namesakes, 1);
+    id = intern(&publisher->texts, str_of(id));
+    text_map_put(&publisher->by_id, str_of(id), found);
+    VEC_PUSH(publisher->all, found);
 
-        place = ARENA_NEW(arena, struct place, 1);
-        place->folder.path = arena_printf(arena, "%s/%s", publisher->directory, name);
-        look_into(publisher, place, app_id);
-        text_map_put(&publisher->places, str_of(path_base_name(place->folder.path)), place);
+    sqlite3_stmt *rows = store_select_where(publisher->store, &held_run_table,
+                                            "FROM applications WHERE appId = ?", id);
+
+    while (database_step(&publisher->store->db, rows)) {
+        struct place place = {0};
+
+        database_read_row(rows, &held_run_table, &publisher->texts, &place.run);
+        VEC_PUSH(found->places, place);
     }
+    return found;
+}
+
+static struct place *place_of(struct publisher *publisher, struct run_key key)
+{
+    struct namesakes *namesakes = namesakes_of(publisher, key.id);
+
+    VEC_EACH (place, namesakes->places)
+        if (place->run.attempt == key.attempt && place->run.start_ms == key.start_ms)
+            return place;
+    return NULL;
+}
+
+const struct held_run *publisher_find(struct publisher *publisher, struct run_key key)
+{
+    const struct place *place = place_of(publisher, key);
+
+    return place ? &place->run : NULL;
+}
+
+int publisher_wants(struct publisher *publisher, const struct offer *offer, struct err *err)
+{
+    const struct place *place = place_of(publisher, offer->key);
+    int is_whole = place && place->run.folder
+                       ? store_check_folder(publisher->store, place->run.folder, err)
+                       : store_check(publisher->store, err);
+
+    if (is_whole <= 0)
+        return is_whole < 0 ? -1 : 1;
+
+    struct copy_worth held = COPY_WORTH(&place->run);
+    bool holds_less = copies_compare_contents(offer->worth, held) > 0;
+
+    if (text_equal(held.log_address, offer->worth.log_address))
+        return !holds_less || (!offer->has_lost_events && offer->worth.has_end == held.has_end);
+    return place->is_of_this_run ? copies_compare(offer->worth, held) < 0 : !holds_less;
+}
+
+static const char *named(struct publisher *publisher, const struct place *place, unsigned parts)
+{
+    char *name = folder_name(key_of(place), parts);
+    const char *kept = arena_text(&publisher->texts.arena, str_of(name));
+
     free(name);
-    return place;
+    return kept;
 }
 
-/* Where the attempt belongs. A lower attempt may still be there. */
-static struct place *place_for(struct publisher *publisher, const char *app_id, int64_t attempt)
+static const char *right_name(struct publisher *publisher, const struct namesakes *namesakes,
+                              const struct place *place)
 {
-    struct place *top = place_named(publisher, app_id, attempt, true);
+    unsigned parts = 0;
 
-    return top->is_taken && top->folder.summary.attempt > attempt
-               ? place_named(publisher, app_id, attempt, false)
-               : top;
+    VEC_EACH (other, namesakes->places) {
+        if (!other->run.folder && !other->is_arriving)
+            continue;
+        if (other->run.attempt > place->run.attempt)
+            parts |= NAME_WITH_ATTEMPT;
+        if (other->run.attempt == place->run.attempt && other->run.start_ms < place->run.start_ms)
+            parts |= NAME_WITH_START;
+    }
+    return named(publisher, place, parts);
 }
 
-static bool holds(const struct place *place, int64_t attempt)
+static int move(struct publisher *publisher, struct place *place, const char *name, struct err *err)
 {
-    return place->is_taken && place->folder.summary.attempt == attempt;
+    struct store *store = publisher->store;
+    char *from = path_join(store->directory, place->run.folder);
+    char *to = path_join(store->directory, name);
+    int rc = store_check(store, err) < 0 ? -1 : directory_publish(from, to, err);
+
+    if (rc == 0) {
+        store_rename_folder(store, place->run.folder, name);
+        place->run.folder = name;
+    }
+    free(to);
+    free(from);
+    return rc;
 }
 
-static bool would_yield(const struct place *place, const struct summary *offered)
+/* A folder that is in the way steps aside, to a name that only it can have. */
+static int move_into_place(struct publisher *publisher, struct namesakes *namesakes,
+                           struct place *place, struct err *err)
 {
-    const struct summary *held = &place->folder.summary;
+    const char *name = right_name(publisher, namesakes, place);
 
-    if (!holds(place, offered->attempt) || text_equal(held->log_address, offered->log_address))
-        return true;
-    return place->is_of_this_run ? summary_compare_copies(offered, held) < 0
-                                 : summary_compare_contents(offered, held) <= 0;
+    if (text_equal(name, place->run.folder))
+        return 0;
+    VEC_EACH (other, namesakes->places)
+        if (text_equal(other->run.folder, name) &&
+            move(publisher, other, named(publisher, other, NAME_WITH_ATTEMPT | NAME_WITH_START),
+                 err) < 0)
+            return -1;
+    return move(publisher, place, name, err);
 }
 
-const struct app_folder *publisher_find(struct publisher *publisher, const char *app_id,
-                                        int64_t attempt)
+/* A name that the user gave a folder stays. The second pass is for those that stepped aside. */
+static int settle(struct publisher *publisher, struct namesakes *namesakes, struct err *err)
 {
-    const struct place *place = place_for(publisher, app_id, attempt);
-
-    return holds(place, attempt) ? &place->folder : NULL;
-}
-
-bool publisher_wants(struct publisher *publisher, const struct summary *summary)
-{
-    return would_yield(place_for(publisher, summary->id, summary->attempt), summary);
-}
-
-static int move_to(struct place *place, const char *source, const struct summary *summary,
-                   bool is_of_this_run, struct err *err)
-{
-    const char *path = place->folder.path;
-    /* Unlike directory_publish, this leaves the old folder at `source` instead of removing it. */
-    bool is_exchanged =
-        place->is_taken && renameat2(AT_FDCWD, source, AT_FDCWD, path, RENAME_EXCHANGE) == 0;
-
-    if (!is_exchanged && directory_publish(source, path, err) < 0)
-        return -1;
-    place->folder.summary = *summary;
-    place->is_taken = true;
-    place->is_of_this_run = is_of_this_run;
+    for (int pass = 0; pass < 2; pass++)
+        VEC_EACH (place, namesakes->places)
+            if (place->run.folder &&
+                text_starts_with(place->run.folder, named(publisher, place, 0)) &&
+                move_into_place(publisher, namesakes, place, err) < 0)
+                return -1;
     return 0;
 }
 
-int publisher_offer(struct publisher *publisher, const struct summary *summary, const char *staged,
-                    struct err *err)
+static int put_in_place(struct publisher *publisher, const char *staged, const char *name,
+                        bool replaces, struct err *err)
 {
-    struct place *place = place_for(publisher, summary->id, summary->attempt);
-    const struct summary *held = &place->folder.summary;
+    char *path = path_join(publisher->store->directory, name);
+    int rc = 0;
 
-    if (place->read_error)
-        return err_set(err, "%s", place->read_error);
-    if (!would_yield(place, summary))
-        return 0;
-    if (place->is_taken && held->attempt < summary->attempt) {
-        struct place *aside = place_named(publisher, held->id, held->attempt, false);
-
-        aside->is_taken = false; /* whatever is there must not end up under the highest's name */
-        if (move_to(aside, place->folder.path, held, place->is_of_this_run, err) < 0)
-            return -1;
-        place->is_taken = false;
-    }
-    return move_to(place, staged, summary, true, err);
+    /* Unlike directory_publish, this leaves the old folder at `staged` instead of removing it. */
+    if (!replaces || renameat2(AT_FDCWD, staged, AT_FDCWD, path, RENAME_EXCHANGE) < 0)
+        rc = directory_publish(staged, path, err);
+    free(path);
+    return rc < 0 ? -1 : store_take_folder(publisher->store, name, err);
 }
 
-void publisher_confirm(struct publisher *publisher, const struct app_folder *folder)
+static int read_back(struct publisher *publisher, struct place *place, struct err *err)
 {
-    place_for(publisher, folder->summary.id, folder->summary.attempt)->is_of_this_run = true;
+    struct store *store = publisher->store;
+    sqlite3_stmt *row =
+        store_select_run(store, &held_run_table, "FROM applications" WHERE_RUN, key_of(place));
+
+    while (database_step(&store->db, row))
+        database_read_row(row, &held_run_table, &publisher->texts, &place->run);
+    place->is_of_this_run = true;
+    return store_commit_now_and_then(store, err);
+}
+
+int publisher_offer(struct publisher *publisher, const struct offer *offer, const char *staged,
+                    struct err *err)
+{
+    int is_wanted = publisher_wants(publisher, offer, err);
+
+    if (is_wanted <= 0)
+        return is_wanted;
+
+    struct namesakes *namesakes = namesakes_of(publisher, offer->key.id);
+    struct place *place = place_of(publisher, offer->key);
+
+    if (!place) {
+        place = VEC_ADD(namesakes->places);
+        *place = (struct place){.run = {.id = intern(&publisher->texts, str_of(offer->key.id)),
+                                        .attempt = offer->key.attempt,
+                                        .start_ms = offer->key.start_ms}};
+    }
+    place->is_arriving = true;
+    if (settle(publisher, namesakes, err) < 0 ||
+        put_in_place(publisher, staged,
+                     place->run.folder ? place->run.folder
+                                       : right_name(publisher, namesakes, place),
+                     place->run.folder != NULL, err) < 0)
+        return -1;
+    return read_back(publisher, place, err);
+}
+
+void publisher_confirm(struct publisher *publisher, struct run_key key)
+{
+    place_of(publisher, key)->is_of_this_run = true;
 }
 
 void publisher_release(struct publisher *publisher)
 {
-    text_map_release(&publisher->places);
+    VEC_EACH (namesakes, publisher->all)
+        VEC_RELEASE((*namesakes)->places);
+    VEC_RELEASE(publisher->all);
+    text_map_release(&publisher->by_id);
     intern_release(&publisher->texts);
+    *publisher = (struct publisher){.store = publisher->store};
+}
+
+int publisher_settle_names(struct store *store, struct err *err)
+{
+    struct publisher publisher = {.store = store};
+    name_list ids = {0};
+    int rc = 0;
+
+    store_list_texts(store,
+                     "SELECT DISTINCT appId FROM applications"
+                     " INDEXED BY applications_by_folder WHERE folder <> appId",
+                     &ids);
+    for (size_t i = 0; rc == 0 && i < ids.len; i++)
+        rc = settle(&publisher, namesakes_of(&publisher, ids.items[i]), err);
+    name_list_release(&ids);
+    publisher_release(&publisher);
+    return rc < 0 ? -1 : store_check(store, err);
 }

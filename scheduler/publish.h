@@ -1,32 +1,53 @@
-/* Gives staged folders their names. The outcome does not depend on the order of the offers.
- *
- * The folders on disk are the only record. A summary is read when its name is first asked for, so
- * a run costs nothing for the folders that it does not touch. */
+/* Gives staged folders their names, and hands them to the store. The outcome does not depend on the
+ * order of the offers, and costs nothing for the applications that are not asked about. */
 #ifndef SCHEDULER_PUBLISH_H
 #define SCHEDULER_PUBLISH_H
 
-#include "core/folder/folder.h"
+#include "core/store/store.h"
 
-/* Set `directory` and zero the rest. */
+/* Set `store` and zero the rest. */
 struct publisher {
-    const char *directory;
-    struct text_map places; /* by folder name */
+    struct store *store;
+    struct text_map by_id;
+    VEC(struct namesakes *) all;
     struct intern_pool texts;
 };
 
-/* The folder that holds this attempt, or NULL. It is valid until the next offer. */
-const struct app_folder *publisher_find(struct publisher *publisher, const char *app_id,
-                                        int64_t attempt);
-/* Whether an offer would be published. A log replaces its own earlier folder. Among this run's
- * copies the best wins; a copy from an earlier run stays only if it holds more. */
-bool publisher_wants(struct publisher *publisher, const struct summary *summary);
+/* clang-format off */
+#define HELD_RUN_COLUMNS(X) \
+    RUN_KEY_COLUMNS(X) \
+    X(TEXT, folder, "folder", "", "NULL if only its history stays") \
+    X(TEXT, log_address, "eventLog", "", "") \
+    X(BOOL, has_end, "hasEnd", "", "") \
+    X(INT, events, "events", "", "") \
+    X(TEXT, remarks, "remarks", "", "")
+/* clang-format on */
+
+TABLE_ROW(held_run, HELD_RUN_COLUMNS);
+
+/* A copy of a run's log. */
+struct offer {
+    struct run_key key;
+    struct copy_worth worth;
+    bool has_lost_events; /* to compaction, or with a part of a rolling log */
+};
+
+/* NULL if the output knows no such run. It is valid until the next offer. */
+const struct held_run *publisher_find(struct publisher *publisher, struct run_key key);
+/* 1 if an offer would be published. A log replaces its own earlier folder, unless it has since lost
+ * events or its end. Among this run's copies the best wins; a copy from an earlier run stays only
+ * if it holds more. A damaged folder yields to any. */
+int publisher_wants(struct publisher *publisher, const struct offer *offer, struct err *err);
 /* Publishes the staged folder if it is wanted. The caller removes what is then at `staged`:
- * nothing, the refused folder, or the replaced one. The summary's texts must outlive the publisher.
- */
-int publisher_offer(struct publisher *publisher, const struct summary *summary, const char *staged,
+ * nothing, the refused folder, or the replaced one. */
+int publisher_offer(struct publisher *publisher, const struct offer *offer, const char *staged,
                     struct err *err);
-/* Counts a folder that publisher_find() gave as this run's, since its log has not changed. */
-void publisher_confirm(struct publisher *publisher, const struct app_folder *folder);
+/* Counts a folder as this run's, since its log has not changed. */
+void publisher_confirm(struct publisher *publisher, struct run_key key);
 void publisher_release(struct publisher *publisher);
+
+/* Renames the folders whose names are no longer right: the one that had the plain name was deleted,
+ * or a run died while it made way for another attempt. */
+int publisher_settle_names(struct store *store, struct err *err);
 
 #endif

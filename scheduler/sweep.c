@@ -3,12 +3,18 @@
  */
 #include "scheduler/sweep.h"
 
+#include <errno.h>
+
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/hash.h"
+#include "core/fleet/jobs/jobs.h"
 #include "scheduler/interrupt.h"
-#include "scheduler/manifest.h"
+#include "scheduler/known_logs.h"
 #include "scheduler/publish.h"
+
+#define LOG_IS_GONE "it was deleted or renamed after the listing"
+#define FOLDER_EXPIRED "older than --keep, so only its history stays"
 
 enum task_state {
     TASK_LEFT_OUT,
@@ -21,9 +27,9 @@ enum task_state {
 struct task {
     const struct log *log;
     enum task_state state;
-    bool is_unchanged, was_read_again;
-    const char *reason;         /* if skipped or failed */
-    struct manifest_entry held; /* what the log was found to hold */
+    bool is_unchanged, was_read_again, is_gone;
+    const char *reason;    /* if skipped or failed */
+    struct known_log held; /* what the log was found to hold; zeroed if nothing */
 };
 
 struct sweep {
@@ -33,17 +39,19 @@ struct sweep {
     log_refs spare;
     size_t nspare_used, nskipped;
     struct publisher publisher;
-    struct manifest manifest;
+    struct store *store;
     struct intern_pool texts;
 };
 
-/* NO_VALUE for a log that may change unnoticed, such as standard input. */
-static int64_t stamp_of(const struct sweep *sweep, const struct log *log)
+/* Both are NO_VALUE for a log that may change unnoticed, such as standard input. */
+static struct known_log stamps_of(const struct sweep *sweep, const struct log *log)
 {
     uint64_t fingerprint = log_fingerprint(log);
+    uint64_t stamp = hash_combine(sweep->options->options_hash, fingerprint);
 
-    return fingerprint ? (int64_t)(hash_combine(sweep->options->options_hash, fingerprint) >> 1)
-                       : NO_VALUE;
+    return (struct known_log){.log_address = log->address,
+                              .stamp = fingerprint ? (int64_t)(stamp >> 1) : NO_VALUE,
+                              .fingerprint = fingerprint ? (int64_t)(fingerprint >> 1) : NO_VALUE};
 }
 
 static void skip(struct sweep *sweep, struct task *task, const char *reason)
@@ -53,91 +61,139 @@ static void skip(struct sweep *sweep, struct task *task, const char *reason)
     sweep->nskipped++;
 }
 
-static const struct app_folder *folder_of(struct sweep *sweep, const struct task *task)
+static const struct held_run *run_of(struct sweep *sweep, const struct task *task)
 {
-    return publisher_find(&sweep->publisher, task->held.app_id, task->held.attempt);
+    return task->held.app_id ? publisher_find(&sweep->publisher, known_log_key(&task->held)) : NULL;
 }
 
-static bool was_made_from(const struct app_folder *folder, const struct task *task)
+static bool was_made_from(const struct held_run *run, const struct task *task)
 {
-    return folder && text_equal(folder->summary.log_address, task->log->address);
+    return run && text_equal(run->log_address, task->log->address);
 }
 
-/* Settles a waiting task from its entry in the manifest, if that is enough. */
-static void recall(struct sweep *sweep, struct task *task, const struct manifest_entry *entry)
+static struct offer offer_of(const struct task *task)
 {
-    task->held = *entry;
-    if (entry->skip_reason) {
+    return (struct offer){known_log_key(&task->held), COPY_WORTH(&task->held),
+                          task->log->remark != NULL};
+}
+
+/* Settles a waiting task from what is known of its unchanged log, if that is enough. */
+static int recall(struct sweep *sweep, struct task *task, struct err *err)
+{
+    const struct held_run *run = run_of(sweep, task);
+
+    if (task->held.skip_reason) {
         if (!task->log->named)
-            skip(sweep, task, entry->skip_reason);
-    } else if (entry->latest_start_ms < sweep->options->filters.started_since_ms) {
+            skip(sweep, task, task->held.skip_reason);
+    } else if (task->held.start_ms < sweep->options->filters.started_since_ms) {
         task->state = TASK_LEFT_OUT;
-    } else if (entry->app_id) {
-        const struct app_folder *folder = folder_of(sweep, task);
+    } else if (run) {
+        int is_whole = run->folder ? store_check_folder(sweep->store, run->folder, err) : 1;
 
-        if (folder)
-            task->state = TASK_PROFILED;
-        if (was_made_from(folder, task))
-            publisher_confirm(&sweep->publisher, folder);
+        if (is_whole <= 0)
+            return is_whole;
+        task->state = TASK_PROFILED;
+        if (was_made_from(run, task))
+            publisher_confirm(&sweep->publisher, known_log_key(&task->held));
     }
     task->is_unchanged = task->state == TASK_PROFILED || task->state == TASK_SKIPPED;
+    return 0;
 }
 
-static void admit(struct sweep *sweep, const struct log *log)
+/* A run that --keep has reduced to history would gain nothing from other options or a new release.
+ */
+static bool may_recall(struct sweep *sweep, const struct task *task, struct known_log now)
+{
+    const struct sweep_options *options = sweep->options;
+
+    if (now.fingerprint == NO_VALUE || now.fingerprint != task->held.fingerprint)
+        return false;
+
+    const struct held_run *run = run_of(sweep, task);
+
+    if (run && !run->folder)
+        return options->incremental || options->keep.length_ms;
+    return options->incremental && now.stamp == task->held.stamp;
+}
+
+static int admit(struct sweep *sweep, const struct log *log, struct err *err)
 {
     struct task *task = &sweep->tasks.items[log - sweep->logs->items];
-    const struct manifest_entry *entry = manifest_find(&sweep->manifest, log->address);
 
     task->state = log->problem ? TASK_FAILED : TASK_WAITING;
     task->reason = log->problem;
     if (log->problem && !log->named)
         skip(sweep, task, log->problem);
-    if (log->problem || !entry)
-        return;
-    if (entry->stamp == NO_VALUE || entry->stamp != stamp_of(sweep, log))
-        manifest_forget(&sweep->manifest, log->address);
-    else if (sweep->options->incremental)
-        recall(sweep, task, entry);
+    if (log->problem || !known_log_find(sweep->store, log->address, &sweep->texts, &task->held))
+        return 0;
+    if (may_recall(sweep, task, stamps_of(sweep, log)) && recall(sweep, task, err) < 0)
+        return -1;
+    if (task->state == TASK_WAITING) {
+        known_log_forget(sweep->store, log->address);
+        task->held = (struct known_log){0};
+    }
+    return 0;
 }
 
-static void admit_spares(struct sweep *sweep)
+static int admit_spares(struct sweep *sweep, struct err *err)
 {
     while (sweep->nspare_used < MIN(sweep->nskipped, sweep->spare.len))
-        admit(sweep, sweep->spare.items[sweep->nspare_used++]);
+        if (admit(sweep, sweep->spare.items[sweep->nspare_used++], err) < 0)
+            return -1;
+    return 0;
 }
 
-/* A copy loses for good only to a folder that stays. The winner's log may since have changed. */
-static void readmit_best_copies(struct sweep *sweep)
+/* A copy that lost is read again if the winner's log has since shrunk, and it is now the best. */
+static int readmit_best_copies(struct sweep *sweep, struct err *err)
 {
     VEC_EACH (task, sweep->tasks) {
-        if (task->state != TASK_PROFILED || task->was_read_again ||
-            was_made_from(folder_of(sweep, task), task))
+        const struct held_run *run = task->state == TASK_PROFILED ? run_of(sweep, task) : NULL;
+
+        if (!run || !run->folder || task->was_read_again || was_made_from(run, task))
             continue;
 
-        struct summary copy = {.log_address = task->log->address,
-                               .id = task->held.app_id,
-                               .attempt = task->held.attempt,
-                               .has_end = task->held.has_end,
-                               .events = task->held.events};
+        struct offer offer = offer_of(task);
+        int is_wanted = publisher_wants(&sweep->publisher, &offer, err);
 
-        if (publisher_wants(&sweep->publisher, &copy))
+        if (is_wanted < 0)
+            return -1;
+        if (is_wanted)
             *task = (struct task){.log = task->log, .state = TASK_WAITING, .was_read_again = true};
     }
+    return 0;
 }
 
-static int publish(struct sweep *sweep, struct task *task, const struct summary *summary,
-                   const char *staged, struct err *err)
+static int publish(struct sweep *sweep, struct task *task, const char *staged, struct err *err)
 {
-    if (publisher_offer(&sweep->publisher, summary, staged, err) < 0)
-        return -1;
-    task->state = TASK_PROFILED;
-    task->held.latest_start_ms = summary->start_ms;
-    task->held.app_id = summary->id;
-    task->held.attempt = summary->attempt;
-    task->held.app_name = summary->name;
-    task->held.has_end = summary->has_end;
-    task->held.events = summary->events;
-    return 0;
+    struct intern_pool texts = {0};
+    struct summary summary;
+    int rc = summary_read(staged, &texts, &summary, NULL, err);
+
+    if (rc == 0) {
+        task->held.start_ms = summary.start_ms;
+        task->held.app_id = intern(&sweep->texts, str_of(summary.id));
+        task->held.attempt = summary.attempt;
+        task->held.app_name = intern(&sweep->texts, str_of(summary.name));
+        task->held.has_end = summary.has_end;
+        task->held.events = summary.events;
+
+        struct offer offer = offer_of(task);
+
+        rc = publisher_offer(&sweep->publisher, &offer, staged, err);
+    }
+    intern_release(&texts);
+    return rc;
+}
+
+/* Nothing is noted of such a log, so it is tried again if it is listed again. */
+static void give_up(struct sweep *sweep, struct task *task, const char *reason, bool is_gone)
+{
+    task->held = (struct known_log){0};
+    task->state = TASK_FAILED;
+    task->reason = intern(&sweep->texts, str_of(reason));
+    task->is_gone = is_gone;
+    if (is_gone)
+        skip(sweep, task, LOG_IS_GONE);
 }
 
 static int on_result(void *context, void *owner, const struct message *result, const char *staged,
@@ -145,35 +201,34 @@ static int on_result(void *context, void *owner, const struct message *result, c
 {
     struct sweep *sweep = context;
     struct task *task = owner;
-    struct summary summary;
+    const char *text = intern(&sweep->texts, result->text);
 
-    task->held = (struct manifest_entry){.log_address = task->log->address,
-                                         .stamp = stamp_of(sweep, task->log)};
-    task->state = TASK_FAILED;
+    task->held = stamps_of(sweep, task->log);
     switch (result->kind) {
     case MESSAGE_PROFILED:
-        if (summary_decode(result->text, &sweep->texts, &summary, err) < 0) {
-            task->reason = intern(&sweep->texts, str_of(err->message));
-            return 0;
-        }
-        if (publish(sweep, task, &summary, staged, err) < 0) {
-            task->reason = intern(&sweep->texts, str_of(err->message));
+        if (publish(sweep, task, staged, err) < 0) {
+            give_up(sweep, task, err->message, false);
             return -1;
         }
+        task->state = TASK_PROFILED;
         break;
     case MESSAGE_TOO_EARLY:
         task->state = TASK_LEFT_OUT;
-        task->held.latest_start_ms = sweep->options->filters.started_since_ms - 1;
+        task->held.start_ms = sweep->options->filters.started_since_ms - 1;
         break;
     case MESSAGE_SKIPPED:
-        task->held.skip_reason = intern(&sweep->texts, result->text);
-        skip(sweep, task, task->held.skip_reason);
+        task->held.skip_reason = text;
+        skip(sweep, task, text);
         break;
+    case MESSAGE_UNWRITABLE:
+        give_up(sweep, task, text, false);
+        return err_set(err, "%s", text);
     default:
-        task->reason = intern(&sweep->texts, result->text);
-        return result->kind == MESSAGE_UNWRITABLE ? err_set(err, "%s", task->reason) : 0;
+        give_up(sweep, task, text, result->number == ENOENT);
+        return 0;
     }
-    return manifest_record(&sweep->manifest, &task->held, err);
+    store_put(sweep->store, &known_logs_table, &task->held);
+    return store_check(sweep->store, err);
 }
 
 static bool is_any_waiting(const struct sweep *sweep)
@@ -194,7 +249,7 @@ static enum pool_end run_round(struct sweep *sweep, struct pool_work *work, stru
             VEC_PUSH(jobs, (struct pool_job){task->log, task});
     work->jobs = jobs.items;
     work->njobs = jobs.len;
-    if (manifest_save(&sweep->manifest, err) == 0)
+    if (store_check(sweep->store, err) == 0)
         end = jobs.len ? pool_run(&sweep->options->pool, work, err) : POOL_FINISHED;
     VEC_RELEASE(jobs);
     return end;
@@ -210,42 +265,51 @@ static enum pool_end run_rounds(struct sweep *sweep, const char *staging_directo
     enum pool_end end;
 
     while ((end = run_round(sweep, &work, err)) == POOL_FINISHED) {
-        admit_spares(sweep);
-        readmit_best_copies(sweep);
+        if (admit_spares(sweep, err) < 0 || readmit_best_copies(sweep, err) < 0)
+            return POOL_FAILED;
         if (!is_any_waiting(sweep))
             break;
     }
     return end;
 }
 
-static void report_profiled(struct sweep *sweep, const struct task *task, struct text_map *listed,
-                            struct sweep_result *result)
+static void report_profiled(const struct task *task, const struct held_run *run,
+                            struct id_map *listed, struct sweep_result *result)
 {
-    const struct app_folder *folder = folder_of(sweep, task);
     struct status_row row = {task->log->address, STATUS_SUCCESS,      task->held.app_id,
-                             task->held.attempt, task->held.app_name, folder->summary.remarks};
+                             task->held.attempt, task->held.app_name, run->remarks};
+    struct run_key key = known_log_key(&task->held);
 
-    if (!was_made_from(folder, task))
-        status_mark_as_copy(&result->status, &row, folder->summary.log_address);
+    if (!run->folder) {
+        row.status = STATUS_SKIPPED;
+        row.description = FOLDER_EXPIRED;
+        result->nexcused++;
+    } else if (!was_made_from(run, task)) {
+        status_mark_as_copy(&result->status, &row, run->log_address);
+    }
     status_add(&result->status, row);
-    if (!text_map_get(listed, str_of(folder->path))) {
-        text_map_put(listed, str_of(folder->path), sweep);
-        folder_list_add_copy(&result->apps, folder);
+    if (run->folder && !id_map_get(listed, (intptr_t)run)) {
+        id_map_put(listed, (intptr_t)run, result);
+        key.id = intern(&result->status.texts, str_of(key.id));
+        VEC_PUSH(result->runs, key);
     }
 }
 
 static void report(struct sweep *sweep, struct sweep_result *result, const struct err *why_stopped)
 {
-    struct text_map listed = {0};
+    struct id_map listed = {0};
 
     VEC_EACH (task, sweep->tasks) {
+        const struct held_run *run = task->state == TASK_PROFILED ? run_of(sweep, task) : NULL;
+
         result->nunchanged += task->is_unchanged;
+        result->nexcused += task->is_gone;
         if (task->state == TASK_WAITING)
             task->reason = arena_printf(&sweep->texts.arena, "not read: %s", why_stopped->message);
         if (task->state == TASK_LEFT_OUT)
             result->nleft_out++;
-        else if (task->state == TASK_PROFILED && folder_of(sweep, task))
-            report_profiled(sweep, task, &listed, result);
+        else if (run)
+            report_profiled(task, run, &listed, result);
         else
             status_add(&result->status,
                        (struct status_row){
@@ -255,90 +319,108 @@ static void report(struct sweep *sweep, struct sweep_result *result, const struc
                            .description = text_or(task->reason, why_stopped->message)});
     }
     status_settle(&result->status);
+    id_map_release(&listed);
+}
+
+static void prune_known_logs(struct sweep *sweep)
+{
+    struct text_map listed = {0};
+
+    VEC_EACH (task, sweep->tasks)
+        text_map_put(&listed, str_of(task->log->address), task);
+    known_logs_prune(sweep->store, &listed);
     text_map_release(&listed);
 }
 
-struct pruning {
-    struct publisher *publisher;
-    struct text_map discovered;
-};
-
-static bool is_still_of_use(void *context, const struct manifest_entry *entry)
+/* A sweep that ran out of time still does this, or an output that is always late would never
+ * shrink.
+ */
+static int close_books(struct sweep *sweep, struct output *output, enum pool_end end,
+                       struct err *err)
 {
-    struct pruning *pruning = context;
-
-    if (text_map_get(&pruning->discovered, str_of(entry->log_address)))
-        return true;
-
-    const struct app_folder *folder =
-        entry->app_id ? publisher_find(pruning->publisher, entry->app_id, entry->attempt) : NULL;
-
-    return folder && text_equal(folder->summary.log_address, entry->log_address);
+    if (end == POOL_FINISHED && sweep->options->incremental)
+        prune_known_logs(sweep);
+    if (end != POOL_INTERRUPTED && sweep->options->keep.length_ms) {
+        publisher_release(&sweep->publisher); /* what it knows will be out of date */
+        if (keep_apply(output, sweep->options->keep, err) < 0)
+            return -1;
+    }
+    return jobs_update(sweep->store, err) < 0 ? -1 : store_commit(sweep->store, err);
 }
 
-/* Night after night, logs are renamed and expire. Only those that still have a folder are kept in
- * mind, since another run may be given them again. */
-static void prune_manifest(struct sweep *sweep)
+static int write_records(struct sweep *sweep, const struct output *output,
+                         const struct sweep_result *result, struct err *err)
 {
-    struct pruning pruning = {.publisher = &sweep->publisher};
+    known_log_refs known = {0};
 
+    /* What stopped workers have left may be all that fills the disk. */
+    if (result->end != POOL_FINISHED && tree_remove(output->staging, err) == 0)
+        directory_make(output->staging, err);
     VEC_EACH (task, sweep->tasks)
-        text_map_put(&pruning.discovered, str_of(task->log->address), task);
-    manifest_retain(&sweep->manifest, is_still_of_use, &pruning);
-    text_map_release(&pruning.discovered);
+        if (task->held.log_address)
+            VEC_PUSH(known, &task->held);
+
+    int rc = status_write(&result->status, output->directory, sweep->options->raw_csv, err);
+
+    if (rc == 0)
+        rc = known_logs_write_manifest(&known, output->directory, err);
+    VEC_RELEASE(known);
+    return rc;
 }
 
 /* The first failure is the one to tell of. */
-static void write_records(struct sweep *sweep, const struct output *output,
-                          struct sweep_result *result, struct err *err)
+static void fail(struct sweep_result *result, const struct err *failure, struct err *err)
 {
-    struct err failure;
-
-    /* What stopped workers have left may be all that fills the disk. */
-    if (result->end != POOL_FINISHED && tree_remove(output->staging, &failure) == 0)
-        directory_make(output->staging, &failure);
-    if ((status_write(&result->status, output->directory, sweep->options->raw_csv, &failure) < 0 ||
-         manifest_save(&sweep->manifest, &failure) < 0) &&
-        result->end != POOL_FAILED) {
-        result->end = POOL_FAILED;
-        *err = failure;
-    }
+    if (result->end != POOL_FAILED)
+        *err = *failure;
+    result->end = POOL_FAILED;
 }
 
-void sweep_run(const struct sweep_options *options, const log_list *logs,
-               const struct output *output, struct sweep_result *result, struct err *err)
+void sweep_run(const struct sweep_options *options, const log_list *logs, struct output *output,
+               struct sweep_result *result, struct err *err)
 {
-    struct sweep sweep = {
-        .options = options, .logs = logs, .publisher.directory = output->directory};
+    struct sweep sweep = {.options = options,
+                          .logs = logs,
+                          .store = &output->store,
+                          .publisher.store = &output->store};
     log_refs chosen = {0};
+    struct err failure;
 
     interrupt_defer(true);
     err->message[0] = '\0';
     VEC_EACH (log, *logs)
         VEC_PUSH(sweep.tasks, (struct task){.log = log, .state = TASK_LEFT_OUT});
-    result->end =
-        manifest_load(&sweep.manifest, output->directory, err) < 0 ? POOL_FAILED : POOL_FINISHED;
     filter_logs(&options->filters, logs, &chosen, &sweep.spare);
     VEC_EACH (log, chosen)
-        admit(&sweep, *log);
+        if (admit(&sweep, *log, &failure) < 0)
+            fail(result, &failure, err);
     if (result->end == POOL_FINISHED)
         result->end = run_rounds(&sweep, output->staging, err);
-    if (result->end == POOL_FINISHED && options->incremental)
-        prune_manifest(&sweep);
+    if (result->end != POOL_FAILED && close_books(&sweep, output, result->end, &failure) < 0)
+        fail(result, &failure, err);
     report(&sweep, result, err);
-    write_records(&sweep, output, result, err);
+    if (write_records(&sweep, output, result, &failure) < 0)
+        fail(result, &failure, err);
     interrupt_defer(false);
 
     VEC_RELEASE(chosen);
     VEC_RELEASE(sweep.spare);
-    manifest_release(&sweep.manifest);
     publisher_release(&sweep.publisher);
     intern_release(&sweep.texts);
     VEC_RELEASE(sweep.tasks);
 }
 
+int sweep_list_folders(const struct sweep_result *result, struct store *store,
+                       struct folder_list *list, struct err *err)
+{
+    VEC_EACH (key, result->runs)
+        if (store_find_folder(store, *key, list, err) < 0)
+            return -1;
+    return 0;
+}
+
 void sweep_result_release(struct sweep_result *result)
 {
     status_release(&result->status);
-    folder_list_release(&result->apps);
+    VEC_RELEASE(result->runs);
 }

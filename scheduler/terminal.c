@@ -76,3 +76,9 @@ void terminal_complain(const char *format, ...)
     buf_release(&line);
     buf_release(&message);
 }
+
+void terminal_warn_of_each(const char *lines)
+{
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        terminal_complain("warning: %.*s", (int)(end - lines), lines);
+}

@@ -23,5 +23,7 @@ void terminal_add_text(struct buf *out, const char *text);
 void terminal_write_wrapped(FILE *out, const char *lead, size_t indent, const char *text);
 /* "sparkprof: MESSAGE" on standard error. */
 void terminal_complain(const char *format, ...) PRINTF_LIKE(1, 2);
+/* A warning for each line. */
+void terminal_warn_of_each(const char *lines);
 
 #endif

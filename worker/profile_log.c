@@ -3,49 +3,38 @@
 #include "core/advice/findings/findings.h"
 #include "core/advice/replay/what_if.h"
 #include "core/base/version.h"
+#include "core/folder/summary.h"
 #include "core/views/plans/plan_text.h"
 #include "worker/read_log.h"
 #include "worker/write_folder.h"
 
-/* Goes through the stored form, so that the caller gets what a later run would read. */
-static int copy_summary(const struct summary *from, struct intern_pool *texts, struct summary *to,
-                        struct err *err)
-{
-    struct buf json = {0};
-
-    summary_encode(from, &json);
-
-    int rc = summary_decode(buf_str(&json), texts, to, err);
-
-    buf_release(&json);
-    return rc;
-}
-
 static int write_summary(const struct log_job *job, const struct profile *profile,
-                         struct reading *reading, struct intern_pool *texts, struct summary *copy,
-                         struct err *err)
+                         struct reading *reading, struct err *err)
 {
     if (number_take_overflow())
         reading_remark(reading, "a figure overflowed 64 bits, and is shown at that limit");
 
+    struct intern_pool texts = {0};
     struct summary summary = {
         .format_version = OUTPUT_FORMAT_VERSION,
         .log_address = job->log->address,
         .has_end = profile->app->ended,
         .events = reading->events,
-        .remarks = intern(texts, buf_str(&reading->remarks)),
+        .remarks = intern(&texts, buf_str(&reading->remarks)),
         .raw_csv = job->options->style.raw_csv,
         .with_app_index = job->options->style.with_app_index,
     };
 
     summary_set_app(&summary, &profile->facts->app);
-    if (summary_write(&summary, job->staging_folder, err) < 0)
-        return -1;
-    return copy_summary(&summary, texts, copy, err);
+
+    int rc = summary_write(&summary, job->staging_folder, OUTFILE_STAGED, err);
+
+    intern_release(&texts);
+    return rc;
 }
 
 static int write_app(const struct log_job *job, const struct app *app, struct reading *reading,
-                     struct intern_pool *texts, struct summary *summary, struct err *err)
+                     struct err *err)
 {
     struct facts facts = {0};
     struct what_if what_if = {0};
@@ -65,15 +54,14 @@ static int write_app(const struct log_job *job, const struct app *app, struct re
     int rc = write_folder(&profile, job->staging_folder, err);
 
     if (rc == 0)
-        rc = write_summary(job, &profile, reading, texts, summary, err);
+        rc = write_summary(job, &profile, reading, err);
     findings_release(&findings);
     what_if_release(&what_if);
     facts_release(&facts);
     return rc;
 }
 
-enum log_outcome profile_log(const struct log_job *job, struct intern_pool *texts,
-                             struct summary *summary, struct err *err)
+enum log_outcome profile_log(const struct log_job *job, struct err *err)
 {
     struct reading reading = {0};
     struct app app;
@@ -86,7 +74,7 @@ enum log_outcome profile_log(const struct log_job *job, struct intern_pool *text
 
     enum log_outcome outcome = read_log(job, &app, &reading, err);
 
-    if (outcome == LOG_PROFILED && write_app(job, &app, &reading, texts, summary, err) < 0)
+    if (outcome == LOG_PROFILED && write_app(job, &app, &reading, err) < 0)
         outcome = LOG_UNWRITABLE;
     buf_release(&reading.remarks);
     app_release(&app);

@@ -2,7 +2,6 @@
 #ifndef WORKER_PROFILE_LOG_H
 #define WORKER_PROFILE_LOG_H
 
-#include "core/folder/summary.h"
 #include "core/input/log.h"
 #include "core/views/options.h"
 
@@ -24,9 +23,8 @@ struct log_job {
     void *progress_context;
 };
 
-/* LOG_PROFILED fills `summary`, with its texts in `texts`. Any other outcome gives its reason in
- * `err`, and may leave a partial staging folder for the caller to remove. */
-enum log_outcome profile_log(const struct log_job *job, struct intern_pool *texts,
-                             struct summary *summary, struct err *err);
+/* Any outcome but LOG_PROFILED gives its reason in `err`, and may leave a partial staging folder
+ * for the caller to remove. */
+enum log_outcome profile_log(const struct log_job *job, struct err *err);
 
 #endif

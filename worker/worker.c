@@ -81,21 +81,15 @@ static void run_job(struct worker *worker, const struct message *request)
                           .on_progress = report_progress,
                           .progress_context = worker};
     enum message_kind kind = MESSAGE_FAILED;
-    struct intern_pool texts = {0};
-    struct summary summary = {0};
-    struct buf text = {0};
     struct err err = {0};
 
     worker->reported_at_ms = clock_now_ms();
     if (wire_read_job(request, &log, &job.staging_folder, &job.started_since_ms, &err) == 0)
-        kind = result_kind(profile_log(&job, &texts, &summary, &err), &log);
-    if (kind == MESSAGE_PROFILED)
-        summary_encode(&summary, &text);
-    else
-        buf_add_text(&text, err.message);
-    send_message(worker, (struct message){.kind = kind, .text = buf_str(&text)});
-    buf_release(&text);
-    intern_release(&texts);
+        kind = result_kind(profile_log(&job, &err), &log);
+    send_message(worker,
+                 (struct message){.kind = kind,
+                                  .number = err.system_error,
+                                  .text = str_of(kind == MESSAGE_PROFILED ? "" : err.message)});
     log_release(&log);
 }
 

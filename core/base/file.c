@@ -141,6 +141,25 @@ int directory_publish(const char *staged, const char *path, struct err *err)
     return publish_in_two_steps(staged, path, err);
 }
 
+int directory_replace(const char *parent, const char *name,
+                      int (*fill)(void *context, const char *staged, struct err *err),
+                      void *context, struct err *err)
+{
+    char *staged = xasprintf("%s/.%s" STAGED_BY "%d", parent, name, (int)getpid());
+    char *path = path_join(parent, name);
+    struct err left_to_the_next_run;
+    int rc = 0;
+
+    if (tree_remove(staged, err) < 0 || directory_make(staged, err) < 0 ||
+        fill(context, staged, err) < 0 || directory_publish(staged, path, err) < 0) {
+        tree_remove(staged, &left_to_the_next_run);
+        rc = err_wrap(err, "cannot make %s/", name);
+    }
+    free(path);
+    free(staged);
+    return rc;
+}
+
 static int recover_one(const char *parent, const char *name, struct err *err)
 {
     int len = (int)(strlen(name) - strlen("." REPLACED_SUFFIX));
@@ -160,11 +179,10 @@ static int recover_one(const char *parent, const char *name, struct err *err)
 int directory_recover(const char *parent, struct err *err)
 {
     name_list names = {0};
-    int rc = directory_list(parent, &names, err);
+    int rc = directory_list_hidden(parent, &names, err);
 
     VEC_EACH (name, names)
-        if (rc == 0 && (*name)[0] == '.' && (*name)[1] &&
-            text_ends_with(*name + 2, REPLACED_SUFFIX))
+        if (rc == 0 && text_ends_with(*name + 2, REPLACED_SUFFIX))
             rc = recover_one(parent, *name, err);
     name_list_release(&names);
     return rc;
@@ -175,7 +193,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-int directory_list(const char *path, name_list *names, struct err *err)
+static int list_entries(const char *path, const char *prefix, name_list *names, struct err *err)
 {
     DIR *directory = opendir(path);
     const struct dirent *entry;
@@ -183,7 +201,8 @@ int directory_list(const char *path, name_list *names, struct err *err)
     if (!directory)
         return err_errno(err, "cannot list '%s'", path);
     while (errno = 0, (entry = readdir(directory)))
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+        if (text_starts_with(entry->d_name, prefix) && strcmp(entry->d_name, ".") != 0 &&
+            strcmp(entry->d_name, "..") != 0)
             VEC_PUSH(*names, xstrdup(entry->d_name));
 
     int rc = errno ? err_errno(err, "cannot list '%s'", path) : 0;
@@ -191,6 +210,16 @@ int directory_list(const char *path, name_list *names, struct err *err)
     closedir(directory);
     VEC_SORT(*names, compare_names);
     return rc;
+}
+
+int directory_list(const char *path, name_list *names, struct err *err)
+{
+    return list_entries(path, "", names, err);
+}
+
+int directory_list_hidden(const char *path, name_list *names, struct err *err)
+{
+    return list_entries(path, ".", names, err);
 }
 
 void name_list_release(name_list *names)

@@ -25,6 +25,13 @@ int tree_remove(const char *path, struct err *err);
  * names. Elsewhere the old directory is first renamed to ".NAME.replaced" beside it, which
  * directory_recover() undoes if the process dies between the two renames. */
 int directory_publish(const char *staged, const char *path, struct err *err);
+/* In a dotted name, this comes before the id of the process that is at work on it. */
+#define STAGED_BY ".by-"
+/* Makes `parent`/`name` anew: `fill` writes into a directory with a dotted name beside it, which is
+ * then published. A failure leaves the earlier one as it was. */
+int directory_replace(const char *parent, const char *name,
+                      int (*fill)(void *context, const char *staged, struct err *err),
+                      void *context, struct err *err);
 /* Finishes or undoes every interrupted directory_publish() into `parent`. */
 int directory_recover(const char *parent, struct err *err);
 
@@ -32,6 +39,8 @@ typedef VEC(char *) name_list;
 
 /* Appends the entries of a directory, without "." and "..", and sorts the list by bytes. */
 int directory_list(const char *path, name_list *names, struct err *err);
+/* The same with only the names that start with a dot. */
+int directory_list_hidden(const char *path, name_list *names, struct err *err);
 void name_list_release(name_list *names);
 
 #endif

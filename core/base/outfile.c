@@ -11,7 +11,8 @@ void outfile_init(struct outfile *out, const char *directory, const char *name,
                   enum outfile_mode mode)
 {
     *out = (struct outfile){.path = path_join(directory, name), .fd = -1};
-    if (mode == OUTFILE_ATOMIC)
+    out->is_durable = mode == OUTFILE_DURABLE;
+    if (mode != OUTFILE_STAGED)
         out->partial_path = xasprintf("%s/.%s.partial", directory, name);
 }
 
@@ -37,6 +38,8 @@ int outfile_commit(struct outfile *out, struct err *err)
     int rc = 0;
 
     outfile_flush(out);
+    if (out->is_durable && !out->error && fsync(out->fd) < 0)
+        out->error = errno;
     if (out->created && close(out->fd) < 0 && !out->error)
         out->error = errno;
     out->fd = -1;

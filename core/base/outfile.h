@@ -10,8 +10,10 @@
 #include "core/base/err.h"
 
 enum outfile_mode {
-    OUTFILE_STAGED, /* in a folder that is itself published later: written under its own name */
-    OUTFILE_ATOMIC, /* written as ".NAME.partial", and renamed over the old file at commit */
+    OUTFILE_STAGED,  /* in a folder that is itself published later: written under its own name */
+    OUTFILE_ATOMIC,  /* written as ".NAME.partial", and renamed over the old file at commit */
+    OUTFILE_DURABLE, /* the same, and on the disk before the rename: for what cannot be made again
+                      */
 };
 
 struct outfile {
@@ -19,7 +21,7 @@ struct outfile {
     char *path;
     char *partial_path; /* NULL when staged */
     int fd;
-    bool created;
+    bool created, is_durable;
     int error; /* the first errno */
 };
 

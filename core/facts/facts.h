@@ -47,7 +47,9 @@ struct app;
     X(INT, wasted_time_ms, "wastedTimeMs", "ms", "Time of failed tasks and of work that had to be done again")
 
 /* Not a file of its own: it is part of the folder's summary, and of fleet_summary.csv. */
-#define APP_FACT_COLUMNS(X) \
+#define APP_FACT_COLUMNS(X) APP_FIRST_COLUMNS(X) APP_LATER_COLUMNS(X)
+
+#define APP_FIRST_COLUMNS(X) \
     X(TEXT, id, "appId", "id", "Application id") \
     X(INT, attempt, "attemptId", "id", "Application attempt, from 1") \
     X(TEXT, name, "appName", "text", "Application name") \
@@ -65,7 +67,10 @@ struct app;
     X(TEXT, top_finding, "topFinding", "text", "Kind of its first finding") \
     X(TEXT, top_evidence, "topEvidence", "text", "Evidence of that finding") \
     X(INT, wall_cost_ms, "wallCostMs", "ms", "Estimate of the elapsed time at stake") \
-    X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake") \
+    X(INT, core_cost_ms, "coreCostMs", "ms", "Estimate of the core time at stake")
+
+/* In fleet_summary.csv these follow the columns that it had before them. Add new ones at the end. */
+#define APP_LATER_COLUMNS(X) \
     X(INT, top_wall_cost_ms, "topWallCostMs", "ms", "The elapsed time at stake in the first finding alone") \
     X(INT, top_core_cost_ms, "topCoreCostMs", "ms", "The core time at stake in the first finding alone") \
     X(INT, fewest_cores, "fewestCores", "count", "The fewest cores that keep the run within 10 % of its time, by a replay") \

@@ -1,9 +1,13 @@
 #include "core/folder/driver_folder.h"
 
-#include <unistd.h>
-
 #include "core/advice/tuner/tuner.h"
-#include "core/base/file.h"
+#include "core/folder/folder.h"
+
+struct driver_report {
+    struct driver_log log;
+    const struct profile_options *options;
+    bool tune;
+};
 
 static int write_table(const struct driver_log *log, const char *folder, struct table_style style,
                        struct buf *report, struct err *err)
@@ -17,16 +21,18 @@ static int write_table(const struct driver_log *log, const char *folder, struct 
     return table_writer_close(&out, err);
 }
 
-static int fill_folder(const struct driver_log *log, const char *folder,
-                       const struct profile_options *options, bool tune, struct err *err)
+static int fill_folder(void *context, const char *folder, struct err *err)
 {
+    const struct driver_report *driver = context;
+    const struct driver_log *log = &driver->log;
+    const struct profile_options *options = driver->options;
     struct outfile report;
 
     outfile_init(&report, folder, "driver.log", OUTFILE_STAGED);
 
     int status = write_table(log, folder, options->style, &report.buf, err);
 
-    if (status == 0 && tune) {
+    if (status == 0 && driver->tune) {
         buf_add_text(&report.buf, "\n### A. Recommended Configuration ###\n");
         status = tuner_advise_driver_log(log, options, folder, &report.buf, err);
     }
@@ -39,21 +45,11 @@ static int fill_folder(const struct driver_log *log, const char *folder,
 int driver_folder_write(const char *driver_log_path, const char *profile_directory,
                         const struct profile_options *options, bool tune, struct err *err)
 {
-    struct driver_log log = {0};
-    char *staged = xasprintf("%s/.driver.%ld", profile_directory, (long)getpid());
-    char *published = path_join(profile_directory, "driver");
-    int status = 0;
+    struct driver_report driver = {.options = options, .tune = tune};
+    int rc = driver_log_read(&driver.log, driver_log_path, err);
 
-    if (driver_log_read(&log, driver_log_path, err) < 0 || tree_remove(staged, err) < 0 ||
-        directory_make(staged, err) < 0 || fill_folder(&log, staged, options, tune, err) < 0 ||
-        directory_publish(staged, published, err) < 0) {
-        struct err ignored;
-
-        (void)tree_remove(staged, &ignored);
-        status = -1;
-    }
-    driver_log_release(&log);
-    free(staged);
-    free(published);
-    return status;
+    if (rc == 0)
+        rc = directory_replace(profile_directory, DRIVER_DIRECTORY, fill_folder, &driver, err);
+    driver_log_release(&driver.log);
+    return rc;
 }

@@ -8,12 +8,16 @@
 
 #define ATTEMPT_MARK "_attempt"
 #define SAFE_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-/* Leaves room, within the 255 bytes of a file name, for a hash, an attempt and ".replaced". */
+/* Leaves room, within the 255 bytes of a file name, for a hash, a time, an attempt and ".replaced".
+ */
 #define MAX_ID_BYTES 180
 
+/* A name that starts with another comes first. */
 static const char *const reserved_names[] = {
-    "combined",   "compare",           "diff",       "driver",      "index.html",
-    "profile.db", STATUS_TABLE ".csv", RUNTIME_FILE, MANIFEST_FILE,
+    COMBINED_DIRECTORY,    COMPARE_DIRECTORY,     DIFF_DIRECTORY,    TRENDS_DIRECTORY,
+    DRIVER_DIRECTORY,      "index.html",          DATABASE_FILE,     STATUS_TABLE ".csv",
+    RUNTIME_FILE,          MANIFEST_FILE,         STORE_FILE "-wal", STORE_FILE "-shm",
+    STORE_FILE "-journal", STORE_FILE ".damaged", STORE_FILE,
 };
 
 size_t folder_reserved_prefix(const char *name)
@@ -27,27 +31,26 @@ size_t folder_reserved_prefix(const char *name)
     return 0;
 }
 
-size_t folder_name_split(const char *name, int64_t *attempt)
+static bool ends_like_an_attempt(const char *id)
 {
-    const char *mark = strrchr(name, '_');
+    const char *mark = strrchr(id, '_');
+    int64_t attempt;
 
-    if (!text_starts_with(mark, ATTEMPT_MARK) ||
-        !str_to_int(str_of(mark + strlen(ATTEMPT_MARK)), attempt))
-        return 0;
-    return (size_t)(mark - name);
+    return text_starts_with(mark, ATTEMPT_MARK) &&
+           str_to_int(str_of(mark + strlen(ATTEMPT_MARK)), &attempt);
 }
 
 static bool is_usable_as_name(const char *id)
 {
     size_t len = strlen(id);
-    int64_t attempt;
 
     return len > 0 && len <= MAX_ID_BYTES && strspn(id, SAFE_BYTES) == len && id[0] != '.' &&
-           id[0] != '-' && folder_reserved_prefix(id) != len && !folder_name_split(id, &attempt);
+           id[0] != '-' && folder_reserved_prefix(id) != len && !ends_like_an_attempt(id);
 }
 
-char *folder_name(const char *app_id, int64_t attempt, bool is_highest_attempt)
+char *folder_name(struct run_key run, unsigned name_parts)
 {
+    const char *app_id = run.id;
     struct buf name = {0};
 
     if (is_usable_as_name(app_id)) {
@@ -61,49 +64,25 @@ char *folder_name(const char *app_id, int64_t attempt, bool is_highest_attempt)
         }
         buf_printf(&name, "%s~%016" PRIx64, name.len ? "" : "_", hash_str(str_of(app_id)));
     }
-    if (!is_highest_attempt)
-        buf_printf(&name, ATTEMPT_MARK "%" PRId64, attempt);
+    if (name_parts & NAME_WITH_START)
+        buf_printf(&name, "~%" PRId64, run.start_ms);
+    if (name_parts & NAME_WITH_ATTEMPT)
+        buf_printf(&name, ATTEMPT_MARK "%" PRId64, run.attempt);
     return buf_detach(&name);
 }
 
-int summary_compare_contents(const struct summary *a, const struct summary *b)
+int copies_compare_contents(struct copy_worth a, struct copy_worth b)
 {
-    int order = COMPARE(b->has_end == 1, a->has_end == 1);
+    int order = COMPARE(b.has_end == 1, a.has_end == 1);
 
-    return order ? order : COMPARE(b->events, a->events);
+    return order ? order : COMPARE(b.events, a.events);
 }
 
-int summary_compare_copies(const struct summary *a, const struct summary *b)
+int copies_compare(struct copy_worth a, struct copy_worth b)
 {
-    int order = summary_compare_contents(a, b);
+    int order = copies_compare_contents(a, b);
 
-    return order ? order : strcmp(a->log_address, b->log_address);
-}
-
-int folder_list_add(struct folder_list *list, const char *path, struct err *err)
-{
-    /* Copied, not interned: a path need not be UTF-8. */
-    struct app_folder folder = {.path = arena_text(&list->texts.arena, str_of(path))};
-
-    if (summary_read(path, &list->texts, &folder.summary, err) < 0)
-        return -1;
-    VEC_PUSH(list->folders, folder);
-    return 0;
-}
-
-#define KEEP_INT(cell)
-#define KEEP_BOOL(cell)
-#define KEEP_DECIMAL(cell)
-#define KEEP_TEXT(cell) (cell) = intern(&list->texts, str_of(cell));
-#define KEEP_CELL(type, field, name, unit, meaning) KEEP_##type(copy.summary.field)
-
-void folder_list_add_copy(struct folder_list *list, const struct app_folder *folder)
-{
-    struct app_folder copy = {arena_text(&list->texts.arena, str_of(folder->path)),
-                              folder->summary};
-
-    SUMMARY_COLUMNS(KEEP_CELL)
-    VEC_PUSH(list->folders, copy);
+    return order ? order : strcmp(a.log_address, b.log_address);
 }
 
 bool folder_holds(const char *folder, const char *name)
@@ -115,48 +94,23 @@ bool folder_holds(const char *folder, const char *name)
     return exists;
 }
 
-int folder_list_scan(struct folder_list *list, const char *profile_directory, struct err *err)
+static int compare_runs(const struct summary *a, const struct summary *b)
 {
-    name_list names = {0};
-    int rc = directory_list(profile_directory, &names, err);
+    int order = COMPARE(a->start_ms, b->start_ms);
 
-    VEC_EACH (name, names) {
-        if (rc < 0 || (*name)[0] == '.')
-            continue;
-
-        char *path = path_join(profile_directory, *name);
-
-        if (folder_list_add(list, path, err) < 0 && folder_holds(path, SUMMARY_FILE))
-            rc = -1;
-        free(path);
-    }
-    name_list_release(&names);
-    return rc;
-}
-
-static int compare_attempts(const struct summary *a, const struct summary *b)
-{
-    int order = strcmp(a->id, b->id);
-
+    if (!order)
+        order = strcmp(a->id, b->id);
     return order ? order : COMPARE(a->attempt, b->attempt);
 }
 
 static int compare_best_copy_first(const void *left, const void *right)
 {
     const struct app_folder *a = left, *b = right;
-    int order = compare_attempts(&a->summary, &b->summary);
+    int order = compare_runs(&a->summary, &b->summary);
 
     if (!order)
-        order = summary_compare_copies(&a->summary, &b->summary);
+        order = copies_compare(COPY_WORTH(&a->summary), COPY_WORTH(&b->summary));
     return order ? order : strcmp(a->path, b->path);
-}
-
-static int compare_start_times(const void *left, const void *right)
-{
-    const struct app_folder *a = left, *b = right;
-    int order = COMPARE(a->summary.start_ms, b->summary.start_ms);
-
-    return order ? order : compare_attempts(&a->summary, &b->summary);
 }
 
 void folder_list_settle(struct folder_list *list)
@@ -165,10 +119,9 @@ void folder_list_settle(struct folder_list *list)
 
     VEC_SORT(list->folders, compare_best_copy_first);
     VEC_EACH (folder, list->folders)
-        if (!kept || compare_attempts(&list->folders.items[kept - 1].summary, &folder->summary))
+        if (!kept || compare_runs(&list->folders.items[kept - 1].summary, &folder->summary))
             list->folders.items[kept++] = *folder;
     list->folders.len = kept;
-    VEC_SORT(list->folders, compare_start_times);
 }
 
 void folder_list_release(struct folder_list *list)

@@ -2,16 +2,28 @@
 #ifndef CORE_FOLDER_FOLDER_H
 #define CORE_FOLDER_FOLDER_H
 
+#include "core/facts/traits.h"
 #include "core/folder/summary.h"
+#include "core/table/reader.h"
 
 #define PROFILE_DIRECTORY "rapids_4_spark_profile"
 #define STATUS_TABLE "profiling_status"
 #define RUNTIME_FILE "runtime.properties"
 #define MANIFEST_FILE "manifest.jsonl"
+#define STORE_FILE "facts.db"
+#define DATABASE_FILE "profile.db"
+#define COMBINED_DIRECTORY "combined"
+#define COMPARE_DIRECTORY "compare"
+#define DIFF_DIRECTORY "diff"
+#define TRENDS_DIRECTORY "trends"
+#define DRIVER_DIRECTORY "driver"
+#define BUILD_INFO_FILE "spark_rapids_build_info.json"
 
 struct app_folder {
     const char *path;
     struct summary summary;
+    struct run_traits traits;
+    struct store *store; /* that listed it, and has its facts */
 };
 
 /* Zeroed means empty. */
@@ -20,30 +32,42 @@ struct folder_list {
     struct intern_pool texts; /* the folders' paths and texts */
 };
 
-/* Appends one application folder. */
-int folder_list_add(struct folder_list *list, const char *path, struct err *err);
-/* Appends a folder whose summary is at hand, and copies its texts. */
-void folder_list_add_copy(struct folder_list *list, const struct app_folder *folder);
-/* Appends every application folder of `profile_directory`, by name. A directory without a summary
- * is not one of ours and is passed over. */
-int folder_list_scan(struct folder_list *list, const char *profile_directory, struct err *err);
-/* Keeps the best copy of each attempt, and sorts by start time, then id, then attempt. */
+/* Keeps the best copy of each run, and sorts by start time, then id, then attempt. */
 void folder_list_settle(struct folder_list *list);
 void folder_list_release(struct folder_list *list);
 
 bool folder_holds(const char *folder, const char *name);
 
-/* Negative if `a` is the better of two copies of one attempt: it has an application end, then
- * more events, then the first address. */
-int summary_compare_copies(const struct summary *a, const struct summary *b);
+/* As table_read(). What a folder of format 1 let through is cleaned on the way. */
+int folder_read_rows(const struct app_folder *folder, const struct table_def *table,
+                     row_visitor *visit, void *context, struct err *err);
+/* `*info` is a new reference, also after a failure, or NULL if the folder has none. */
+int folder_read_build_info(const struct app_folder *folder, json_t **info, struct err *err);
+/* Reads all that the reports read of a folder, and fails if any of it is damaged. */
+int folder_check_tables(const struct app_folder *folder, struct err *err);
+
+/* How much a copy of a log holds. */
+struct copy_worth {
+    const char *log_address;
+    int64_t has_end, events;
+};
+
+#define COPY_WORTH(of) ((struct copy_worth){(of)->log_address, (of)->has_end, (of)->events})
+
+/* Negative if `a` is the better of two copies of one run: it has an application end, then more
+ * events, then the first address. */
+int copies_compare(struct copy_worth a, struct copy_worth b);
 /* The same without the address: 0 if neither copy holds more. */
-int summary_compare_contents(const struct summary *a, const struct summary *b);
-/* A safe name that is none of the reserved ones, and that no other id or attempt gets. The caller
- * frees it. */
-char *folder_name(const char *app_id, int64_t attempt, bool is_highest_attempt);
-/* If `name` is that of an earlier attempt, gives the attempt and the length of the name that the
- * highest attempt has. Otherwise 0. */
-size_t folder_name_split(const char *name, int64_t *attempt);
+int copies_compare_contents(struct copy_worth a, struct copy_worth b);
+
+enum name_part {
+    NAME_WITH_ATTEMPT = 1, /* it is not the highest attempt */
+    NAME_WITH_START = 2,   /* another application with its id and attempt started earlier */
+};
+
+/* A safe name that is none of the reserved ones, and that no other run gets. The caller frees it.
+ */
+char *folder_name(struct run_key run, unsigned name_parts);
 /* The length of the reserved name (a report's, say) that `name` starts with, or 0. */
 size_t folder_reserved_prefix(const char *name);
 

@@ -1,8 +1,10 @@
-/* summary.json: what the merger needs to know of a folder beyond its tables. */
+/* summary.json: what the store needs to know of a folder beyond its tables. */
 #ifndef CORE_FOLDER_SUMMARY_H
 #define CORE_FOLDER_SUMMARY_H
 
+#include "core/base/outfile.h"
 #include "core/facts/facts.h"
+#include "core/folder/seal.h"
 
 #define SUMMARY_FILE "summary.json"
 
@@ -16,23 +18,34 @@
     X(BOOL, raw_csv, "rawCsv", "flag", "Formula cells are not guarded") \
     X(BOOL, with_app_index, "withAppIndex", "flag", "The tables lead with appIndex") \
     APP_FACT_COLUMNS(X)
+
+/* What tells one run from all others. Two clusters can give the same id. */
+#define RUN_KEY_COLUMNS(X) \
+    X(TEXT, id, "appId", "id", "Application id") \
+    X(INT, attempt, "attemptId", "id", "Application attempt, from 1") \
+    X(INT, start_ms, "appStartTime", "epoch ms", "When that attempt started; 0 if its log does not say")
 /* clang-format on */
 
 TABLE_ROW(summary, SUMMARY_COLUMNS);
+TABLE_ROW(run_key, RUN_KEY_COLUMNS);
+extern const struct table_def summary_table, run_key_table;
+
+static inline struct run_key summary_key(const struct summary *summary)
+{
+    return (struct run_key){summary->id, summary->attempt, value_or(summary->start_ms, 0)};
+}
 
 void summary_set_app(struct summary *summary, const struct app_fact *app);
 struct app_fact summary_app(const struct summary *summary);
 
-/* Appends the JSON, as one line without its end. */
-void summary_encode(const struct summary *summary, struct buf *out);
-/* Texts go into `texts`. A key that an earlier release did not write is absent; a format that is
- * newer than this program is an error. */
-int summary_decode(struct str json, struct intern_pool *texts, struct summary *summary,
-                   struct err *err);
-
-int summary_write(const struct summary *summary, const char *staged_folder, struct err *err);
-/* On failure errno tells why: EINVAL if the file was read, but is no summary of ours. */
+/* It also records the sizes of the folder's other files, so it is written last. */
+int summary_write(const struct summary *summary, const char *folder, enum outfile_mode mode,
+                  struct err *err);
+/* Texts go into `texts`, and `seal` may be NULL. A key that an earlier release did not write is
+ * absent. A format that is newer than this program is an error with ENOTSUP. */
 int summary_read(const char *folder, struct intern_pool *texts, struct summary *summary,
-                 struct err *err);
+                 struct seal *seal, struct err *err);
+/* The seal's hash, without decoding. */
+int summary_hash(const char *folder, int64_t *hash, struct err *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "core/table/reader.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 
 #define READ_SIZE ((size_t)64 * 1024)
 #define NO_CELL SIZE_MAX
+#define LOW_BITS UINT64_C(0x0101010101010101)
 
 int csv_reader_open(struct csv_reader *in, const char *directory, const char *table_name,
                     struct err *err)
@@ -81,40 +83,83 @@ int csv_reader_next(struct csv_reader *in, struct err *err)
     }
 }
 
-/* Copies a quoted cell's text, given the byte after its opening quote. Returns the byte after the
- * closing quote, or NULL if there is none. */
-static const char *unquote(const char *at, const char *end, struct buf *out)
+/* 1 in each byte of `word` that is `byte`, and 0 in the others. */
+static uint64_t mark_bytes(uint64_t word, unsigned char byte)
 {
-    for (const char *quote; (quote = memchr(at, '"', (size_t)(end - at))); at = quote + 2) {
+    uint64_t difference = word ^ LOW_BITS * byte, low_seven = LOW_BITS * 0x7F;
+
+    return ~(((difference & low_seven) + low_seven) | difference) >> 7 & LOW_BITS;
+}
+
+size_t record_count_cells(struct str record)
+{
+    size_t ncells = 1, at = 0;
+    uint64_t quoted = 0;
+
+    /* Multiplying by LOW_BITS leaves in each byte the sum of the bytes up to it. */
+    for (uint64_t word; at + sizeof word <= record.len; at += sizeof word) {
+        memcpy(&word, record.at + at, sizeof word);
+        word = le64toh(word);
+
+        uint64_t inside = (mark_bytes(word, '"') + quoted) * LOW_BITS & LOW_BITS;
+
+        ncells += (mark_bytes(word, ',') & ~inside) * LOW_BITS >> 56;
+        quoted = inside >> 56;
+    }
+    for (; at < record.len; at++) {
+        quoted ^= record.at[at] == '"';
+        ncells += record.at[at] == ',' && !quoted;
+    }
+    return ncells;
+}
+
+struct str record_take_cell(struct str *record)
+{
+    const char *start = record->at, *at = start, *end = start + record->len;
+
+    while (at < end && *at != ',' && *at != '\n') {
+        const char *close = *at == '"' ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
+
+        at = (close ? close : at) + 1;
+    }
+    *record = str_between(at + (at < end), end);
+    return str_between(start, at);
+}
+
+/* False if a quote stands where none belongs. */
+static bool add_unquoted(struct buf *out, struct str cell)
+{
+    const char *at = cell.at + 1, *last = cell.at + cell.len - 1, *quote;
+
+    if (!cell.len || cell.at[0] != '"') {
+        buf_add_str(out, cell);
+        return true;
+    }
+    for (; at <= last && (quote = memchr(at, '"', (size_t)(last + 1 - at))); at = quote + 2) {
         buf_add_str(out, str_between(at, quote));
-        if (quote + 1 == end || quote[1] != '"')
-            return quote + 1;
+        if (quote == last || quote[1] != '"')
+            return quote == last;
         buf_add_char(out, '"');
     }
-    return NULL;
+    return false;
 }
 
 int csv_reader_split(struct csv_reader *in, bool raw, struct err *err)
 {
-    const char *at = in->record.at, *end = at + in->record.len - 1;
+    struct str rest = in->record;
     struct buf *text = &in->unquoted;
 
     if (!utf8_is_clean(in->record))
         return err_set(err, "'%s' is not UTF-8 in record %zu", in->path, in->nrecords);
-    end -= end > at && end[-1] == '\r';
     in->cells.len = 0;
     buf_reset(text);
     buf_reserve(text, in->record.len + 1); /* so that the cells never move */
-    do {
+    while (rest.len) {
         const char *start = text->data + text->len;
-        bool quoted = at < end && *at == '"';
+        struct str written = record_take_cell(&rest);
 
-        if (quoted)
-            at = unquote(at + 1, end, text);
-        else
-            for (; at < end && *at != ','; at++)
-                text->data[text->len++] = *at;
-        if (!at || (at < end && *at != ','))
+        written.len -= !rest.len && written.len && written.at[written.len - 1] == '\r';
+        if (!add_unquoted(text, written))
             return err_set(err, "'%s' has a stray quote in record %zu", in->path, in->nrecords);
 
         struct str cell = str_between(start, text->data + text->len);
@@ -122,8 +167,8 @@ int csv_reader_split(struct csv_reader *in, bool raw, struct err *err)
         buf_add_char(text, '\0');
         if (!raw && start[0] == '\'' && csv_is_formula(start + 1))
             cell = (struct str){start + 1, cell.len - 1};
-        VEC_PUSH(in->cells, quoted || cell.len ? cell : (struct str){0});
-    } while (at++ < end);
+        VEC_PUSH(in->cells, written.len ? cell : (struct str){0});
+    }
     return 0;
 }
 
@@ -145,8 +190,10 @@ static int next_cells(struct csv_reader *in, bool raw, struct err *err)
     return rc > 0 && csv_reader_split(in, raw, err) < 0 ? -1 : rc;
 }
 
-static size_t find_cell(const struct csv_reader *in, const char *name)
+static size_t find_cell(const struct csv_reader *in, const char *name, size_t likeliest)
 {
+    if (likeliest < in->cells.len && str_is(in->cells.items[likeliest], name))
+        return likeliest;
     for (size_t i = 0; i < in->cells.len; i++)
         if (str_is(in->cells.items[i], name))
             return i;
@@ -166,18 +213,22 @@ static int parse_row(const struct csv_reader *in, const struct table_def *table,
     return 0;
 }
 
-int table_read(const struct table_def *table, const char *directory, bool raw,
-               int (*visit)(void *context, const void *row, struct err *err), void *context,
-               struct err *err)
+int table_read(const struct table_def *table, const char *directory, bool raw, row_visitor *visit,
+               void *context, struct err *err)
 {
     struct csv_reader in;
     size_t *places = xcalloc(table->ncolumns, sizeof *places);
     void *row = xmalloc(table->row_size);
     int rc = csv_reader_open(&in, directory, table->name, err) < 0 ? -1 : next_cells(&in, raw, err);
     size_t width = in.cells.len;
+    bool shares_a_column = false;
 
-    for (size_t i = 0; i < table->ncolumns; i++)
-        places[i] = find_cell(&in, table->columns[i].name);
+    for (size_t i = 0; i < table->ncolumns; i++) {
+        places[i] = find_cell(&in, table->columns[i].name, i);
+        shares_a_column |= places[i] != NO_CELL;
+    }
+    if (rc > 0 && !shares_a_column)
+        rc = err_set(err, "'%s' does not start with the table's header", in.path);
     while (rc > 0 && (rc = next_cells(&in, raw, err)) > 0) {
         if (in.cells.len != width)
             rc = err_set(err, "'%s' has %zu cells in record %zu, and %zu in its header", in.path,

@@ -28,10 +28,16 @@ int csv_reader_next(struct csv_reader *in, struct err *err);
 int csv_reader_split(struct csv_reader *in, bool raw, struct err *err);
 void csv_reader_close(struct csv_reader *in);
 
+/* How many cells a whole record has. */
+size_t record_count_cells(struct str record);
+/* Takes the first cell, as it is written, and the separator after it off `record`. */
+struct str record_take_cell(struct str *record);
+
+typedef int row_visitor(void *context, const void *row, struct err *err);
+
 /* Calls `visit` with each row, as the table's struct. The row and its text last for the call.
  * `raw` says how the file was written. A visitor's -1 stops the reading and is returned. */
-int table_read(const struct table_def *table, const char *directory, bool raw,
-               int (*visit)(void *context, const void *row, struct err *err), void *context,
-               struct err *err);
+int table_read(const struct table_def *table, const char *directory, bool raw, row_visitor *visit,
+               void *context, struct err *err);
 
 #endif

@@ -103,36 +103,6 @@ void json_add_row(struct buf *out, const struct table_def *table, const void *ro
     buf_add_char(out, style.as_array ? ']' : '}');
 }
 
-static json_t *cell_to_json(const struct column *column, const void *cell)
-{
-    char digits[NUMBER_TEXT_MAX];
-
-    if (cell_is_absent(column, cell))
-        return json_null();
-    switch (column->type) {
-    case COLUMN_INT:
-        return json_integer(*(const int64_t *)cell);
-    case COLUMN_BOOL:
-        return json_boolean(*(const int64_t *)cell);
-    case COLUMN_DECIMAL:
-        return json_stringn(
-            digits, (size_t)(decimal_format(digits, *(const struct decimal *)cell) - digits));
-    default:
-        return json_string(*(const char *const *)cell);
-    }
-}
-
-json_t *row_to_json(const struct table_def *table, const void *row)
-{
-    json_t *object = json_object();
-    const char *cell = row;
-
-    for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++]))
-        json_object_set_new_nocheck(object, table->columns[i].name,
-                                    cell_to_json(&table->columns[i], cell));
-    return object;
-}
-
 static bool cell_from_json(const struct column *column, const json_t *value,
                            struct intern_pool *texts, void *cell)
 {

@@ -25,8 +25,6 @@ void json_add_text(struct buf *out, const char *text);
 void json_add_row(struct buf *out, const struct table_def *table, const void *row,
                   struct json_style style);
 
-/* A new reference. Decimals become strings, which keeps them exact. */
-json_t *row_to_json(const struct table_def *table, const void *row);
 /* Texts go into `texts`. A missing key is an absent cell, and an unknown key is ignored. */
 int row_from_json(const struct table_def *table, const json_t *object, struct intern_pool *texts,
                   void *row, struct err *err);

@@ -61,3 +61,15 @@ void table_clear_row(const struct table_def *table, void *row)
     for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++]))
         cell_parse(&table->columns[i], (struct str){0}, cell);
 }
+
+void row_keep(const struct table_def *table, void *kept, const void *row, struct intern_pool *texts)
+{
+    char *cell = memcpy(kept, row, table->row_size);
+
+    for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++])) {
+        const char **text = (const char **)cell;
+
+        if (table->columns[i].type == COLUMN_TEXT)
+            *text = intern(texts, str_of(*text));
+    }
+}

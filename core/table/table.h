@@ -17,6 +17,7 @@
 #include <stddef.h>
 
 #include "core/base/buf.h"
+#include "core/base/intern.h"
 #include "core/base/number.h"
 
 enum column_type {
@@ -91,6 +92,9 @@ void cell_format(struct buf *out, const struct column *column, const void *cell)
 /* The inverse of cell_format. A text cell borrows `text`, which must be terminated. */
 bool cell_parse(const struct column *column, struct str text, void *cell);
 
+/* Copies a row whose texts last only for the moment, and moves those into `texts`. */
+void row_keep(const struct table_def *table, void *kept, const void *row,
+              struct intern_pool *texts);
 /* Makes every cell of `row` absent. */
 void table_clear_row(const struct table_def *table, void *row);
 

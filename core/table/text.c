@@ -2,6 +2,7 @@
 
 #include "core/base/utf8.h"
 
+#define ELLIPSIS "..."
 #define MIN_WIDTH 3
 /* A longer cell sticks out of its column: one 100 KB class path must not pad every other row. */
 #define MAX_WIDTH 160
@@ -47,6 +48,15 @@ void text_add_one_line(struct buf *out, struct str text)
     out->len = start;
     utf8_add_printable(out, buf_str(&rest), "");
     buf_release(&rest);
+}
+
+void text_add_clipped(struct buf *out, struct str text, size_t max_characters)
+{
+    bool fits = utf8_prefix(text, max_characters).len == text.len;
+
+    text_add_one_line(out, fits ? text : utf8_prefix(text, max_characters - strlen(ELLIPSIS)));
+    if (!fits)
+        buf_add_text(out, ELLIPSIS);
 }
 
 /* Counts a cell, and tells whether it is shown. */

@@ -16,6 +16,8 @@ struct text_table {
 void text_add_escaped(struct buf *out, struct str text);
 /* The same for a terminal, which would obey any other control character: each becomes a space. */
 void text_add_one_line(struct buf *out, struct str text);
+/* The same, cut to end in "..." if it is too long. */
+void text_add_clipped(struct buf *out, struct str text, size_t max_characters);
 
 /* NULL reads "null". */
 void text_table_add_cell(struct text_table *grid, const char *text);

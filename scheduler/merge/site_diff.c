@@ -1,12 +1,12 @@
 /* diff/index.html. Every pair of applications is on it; of the other tables, the weightiest rows.
  */
 #include "core/base/file.h"
+#include "core/fleet/diff/diff.h"
+#include "core/fleet/diff/tables.h"
 #include "core/render/assets.h"
 #include "core/render/page.h"
 #include "core/render/shortlist.h"
 #include "core/table/reader.h"
-#include "scheduler/merge/diff/diff.h"
-#include "scheduler/merge/diff/tables.h"
 #include "scheduler/merge/site.h"
 
 #define MAX_DETAIL_ROWS 4000

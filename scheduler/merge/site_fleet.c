@@ -4,7 +4,7 @@
 #include "core/render/assets.h"
 #include "core/render/page.h"
 #include "core/render/shortlist.h"
-#include "core/table/reader.h"
+#include "core/store/store.h"
 #include "core/table/writer.h"
 #include "scheduler/merge/site.h"
 #include "scheduler/status.h"
@@ -126,8 +126,7 @@ static int add_findings(struct page *page, const struct folder_list *apps, struc
         struct copy copy = {page, .app_index = folder - apps->folders.items + 1};
 
         if (shortlist_takes(&list, stake(&folder->summary)) &&
-            table_read(&findings_table, folder->path, folder->summary.raw_csv == 1, copy_finding,
-                       &copy, err) < 0)
+            store_read_rows(folder, &findings_table, copy_finding, &copy, err) < 0)
             return -1;
     }
     page_end_table(page, page->nrows);

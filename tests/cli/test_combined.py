@@ -136,45 +136,24 @@ def test_a_big_fleet_gets_ten_to_fix_and_a_short_report(tmp_path):
         tasks = [task(1000, input_bytes=10**6, input_rows=1000)] * 15
         tasks.append(task(number * 60_000, input_bytes=10**10, input_rows=10**7))
         properties = {"spark.same": "yes" if number > 2 else "no", "spark.own": str(number)}
-        write_app(tmp_path / "logs", number, tasks=tasks, properties=properties)
+        write_app(tmp_path / "logs", number, tasks=tasks, properties=properties, user=f"u{number}")
     shell = EventLog("shell", "Spark shell", executors=4)
     shell.job([task(100)])
     shell.now += 10 * HOUR_MS
     shell.write(tmp_path / "logs/shell")
     result = run(tmp_path / "out", "--combined", "-n", 5, tmp_path / "logs")
 
-    ranked = [line.split()[:2] for line in result.stdout.splitlines() if line[3:5] == ". "]
-    assert ranked == [[f"{rank}.", f"app-{13 - rank}"] for rank in range(1, 11)]
+    ranked = [line.split()[:3:2] for line in result.stdout.splitlines() if line[3:5] == ". "]
+    assert ranked == [[f"{rank}.", f"(u{13 - rank}):"] for rank in range(1, 11)]
     assert "Idle interactive shells: 1, " in result.stdout
     top = result.row("combined/fleet_summary", appId="app-12")
     assert top["topFinding"] == read_table(result.root / "app-12/findings.csv")[0]["finding"]
     assert float(top["coreHoursAtStake"]) == pytest.approx(int(top["coreCostMs"]) / HOUR_MS, 1e-3)
 
     text = (result.root / TEXT).read_text()
-    assert "  1. app-12 " in text and "5 of 13 rows shown" in text and "appIndex_" not in text
+    assert "skew in app-12," in text and "5 of 13 rows shown" in text and "appIndex_" not in text
     assert "|spark.same|12|10|yes|" in text.replace(" ", "")
     assert "|spark.own|12|0|(varies)|" in text.replace(" ", "")
-
-
-@pytest.mark.parametrize(
-    ("name", "damage"),
-    [
-        ("stages.csv", lambda data: data[:-3]),
-        ("queries.csv", lambda data: b""),
-        ("job_information.csv", lambda data: data + b"1,2\n"),
-        ("spark_properties.csv", lambda data: b"not a table\n"),
-        ("spark_rapids_build_info.json", lambda data: data[:-5]),
-    ],
-)
-def test_a_damaged_folder_is_named_and_the_earlier_report_stays(tmp_path, name, damage):
-    part = run(tmp_path / "part", write_app(tmp_path, 1, properties={"spark.x": "1"}))
-    before = read_tree(run(tmp_path / "out", tmp_path / "part", command="merge").root / "combined")
-    path = part.root / "app-1" / name
-    path.write_bytes(damage(path.read_bytes()))
-    failed = run(tmp_path / "out", tmp_path / "part", command="merge", expect=1)
-    assert f"app-1/{name}" in failed.stderr
-    assert read_tree(failed.root / "combined") == before
-    assert not list(failed.root.glob(".combined*"))
 
 
 @pytest.mark.parametrize("size", [1_000, 10_000, 50_000])
@@ -204,4 +183,5 @@ def test_the_attempts_of_an_application_take_one_place_in_the_ranking(tmp_path):
         log.job([task(10_000, gc_ms=gc_ms)] * 4)
         log.write(tmp_path / f"logs/app-1_{attempt}")
     printed = run(tmp_path / "out", "--combined", tmp_path / "logs").stdout
-    assert "Most worth fixing (1 of 1 with findings):\n  1. app-1 attempt 2 (demo" in printed
+    assert "Most worth fixing (1 of 1 with findings):\n  1. demo (" in printed
+    assert "): 1 run, " in printed and "gc in app-1 attempt 2" in printed

@@ -94,17 +94,6 @@ def test_its_bytes_depend_on_the_logs_alone(fleet, tmp_path):
     assert not any(path.exists() for path in leftovers)
 
 
-def test_a_damaged_folder_leaves_the_earlier_database(tmp_path):
-    part = run(tmp_path / "part", LOGS / "faults")
-    merged = run(tmp_path / "out", "--sqlite", tmp_path / "part", command="merge")
-    before = (merged.root / "profile.db").read_bytes()
-    (path,) = part.root.glob("*/stages.csv")
-    path.write_text("stageId\nseven\n")
-    failed = run(tmp_path / "out", "--sqlite", tmp_path / "part", command="merge", expect=1)
-    assert "stages.csv' has an unreadable stageId" in failed.stderr
-    assert (merged.root / "profile.db").read_bytes() == before
-
-
 def test_the_manuals_queries_have_answers(fleet):
     queries = re.findall(r"```sql\n(.*?)```", (ROOT / "cmd/manual/reports.md").read_text(), re.S)
     assert len(queries) == 3

@@ -1,5 +1,6 @@
 """Why a run got slower: each cause on logs of real Spark, and the look-alikes on built ones."""
 
+import json
 import random
 import re
 
@@ -200,6 +201,11 @@ def test_absurd_figures_in_a_folder_still_get_verdicts(tmp_path, seed):
                 path.read_text(),
             )
             path.write_text(text)
+            summary = path.with_name("summary.json")
+            summary.write_text(
+                json.dumps(json.loads(summary.read_text()) | {"files": "", "tasks": None})
+            )
+    (path.parents[1] / "facts.db").unlink()
     rows = run(tmp_path, tmp_path, command="diff").table("diff/stage_deltas")
     assert rows
     for row in rows:

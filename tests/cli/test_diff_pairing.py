@@ -195,13 +195,12 @@ def test_the_summary_stays_short_and_passes_no_escape_to_the_terminal(tmp_path):
     assert "(new-2)" not in shown
 
 
-def test_a_damaged_folder_is_named_and_the_earlier_diff_stays(tmp_path):
+def test_a_damaged_folder_is_named_and_passed_over(tmp_path):
     out = tmp_path / "out"
-    run(out, write_runs(tmp_path / "logs", ["a: t", "a: t"]))
-    first = run(out, out, command="diff")
-    (first.root / "app-1/stages.csv").write_text('stageId\n"cut')
-    assert "app-1/stages.csv" in run(out, out, command="diff", expect=1).stderr
-    assert app_pairs(first) == "0>1"
+    root = run(out, write_runs(tmp_path / "logs", ["a: t", "a: t", "a: t"])).root
+    (root / "app-1/stages.csv").write_text("")
+    result = run(out, out, command="diff")
+    assert "app-1/stages.csv" in result.stderr and app_pairs(result) == "0>2"
 
 
 def test_shells_of_two_users_are_two_jobs_and_an_idle_one_trips_no_gate(tmp_path):

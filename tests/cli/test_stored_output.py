@@ -16,14 +16,6 @@ def stored(request, tmp_path):
     assert read_tree(copy) == read_tree(request.param)
 
 
-def test_the_current_format_is_among_them(tmp_path):
-    result = run(tmp_path, FORMATS[0], command="merge")
-    settings = dict(
-        line.split("=", 1) for line in (result.root / "runtime.properties").read_text().splitlines()
-    )
-    assert f"format-{settings['output.format.version']}" in [path.name for path in FORMATS]
-
-
 def test_merge_keeps_every_cell(stored, tmp_path):
     merged = run(tmp_path / "out", "--sqlite", stored, command="merge")
     apps = merged.table("combined/fleet_summary")

@@ -8,14 +8,8 @@ import time
 
 import pytest
 
-from support.program import read_tree, run
-from support.sweep import folders, statuses, write_fleet, write_log
-
-
-def opened(result):
-    """The file names of the logs that went to a worker."""
-    lines = [line for line in result.stderr.splitlines() if line.startswith("[")]
-    return sorted(line.rpartition("/")[2] for line in lines)
+from support.program import read_tree, run, without_fingerprints
+from support.sweep import folders, opened, statuses, write_fleet, write_log
 
 
 def source_of(result, folder):
@@ -94,15 +88,6 @@ def test_combined_covers_the_folders_of_earlier_runs(tmp_path):
     assert [row["appId"] for row in result.table("combined/fleet_summary")] == ["app-1", "app-2"]
 
 
-def test_a_folder_with_a_torn_summary_is_named_with_its_remedy(tmp_path):
-    logs = [write_log(tmp_path / name, name) for name in ("app-1", "app-2")]
-    nightly = [tmp_path / "out", "--incremental", "--combined"]
-    (run(*nightly, *logs).root / "app-1/summary.json").write_text("")
-    told = run(*nightly, logs[1], expect=1).stderr
-    assert "app-1/summary.json" in told and "profile its log again" in told
-    assert opened(run(*nightly, *logs)) == ["app-1"]
-
-
 def test_compare_needs_two_applications(tmp_path):
     log = write_log(tmp_path / "log", "app-1")
     copy = shutil.copy(log, tmp_path / "copy")
@@ -149,13 +134,10 @@ def test_incremental_does_not_even_peek_into_a_named_log(tmp_path):
         assert openings.read(4096)
 
 
-def test_incremental_retries_failures_and_survives_a_torn_manifest(tmp_path):
+def test_incremental_retries_failures(tmp_path):
     good, bad = write_log(tmp_path / "good", "app-1"), tmp_path / "bad"
     bad.write_text("not a log\n")
     nightly = [tmp_path / "out", "--incremental", good, bad]
-    manifest = run(*nightly, expect=3).root / "manifest.jsonl"
-    assert opened(run(*nightly, expect=3)) == ["bad"]
-    manifest.write_bytes(manifest.read_bytes()[:-9])
     assert opened(run(*nightly, expect=3)) == ["bad", "good"]
     assert opened(run(*nightly, expect=3)) == ["bad"]
 
@@ -195,7 +177,7 @@ def test_filters(tmp_path, words, chosen):
         start = int(time.time() - 3600 * hours) * 1000
         os.utime(write_log(tmp_path / "logs" / name, f"app-{hours}", start=start), (mtime, mtime))
     (tmp_path / "logs/notes").write_text("the newest file, and no log\n")
-    for _ in ("first run", "from the manifest"):
+    for _ in ("first run", "from the store"):
         result = run(tmp_path / "out", "--incremental", *words.split(), tmp_path / "logs")
         assert sorted(n for n, s in statuses(result).items() if s == "SUCCESS") == chosen.split()
         assert len(folders(result)) == len(chosen.split())
@@ -224,14 +206,13 @@ def test_merged_shards_are_the_output_of_one_run(tmp_path, count):
         for index in range(1, count + 1)
     ]
     assert sorted(name for shard in shards for name in statuses(shard)) == sorted(statuses(whole))
-    expected = read_tree(whole.root)
-    del expected["manifest.jsonl"]
+    expected = without_fingerprints(read_tree(whole.root))
     roots = [shard.root for shard in shards]
-    assert read_tree(run(tmp_path / "merged", *roots, command="merge").root) == expected
+    merged = read_tree(run(tmp_path / "merged", *roots, command="merge").root)
+    assert without_fingerprints(merged) == expected
 
     in_place = read_tree(run(tmp_path / "1", *(r.parent for r in roots), command="merge").root)
-    in_place.pop("manifest.jsonl", None)
-    assert in_place == expected
+    assert without_fingerprints(in_place) == expected
 
 
 def test_merge_refuses_what_is_no_output(tmp_path):

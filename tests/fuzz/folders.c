@@ -1,9 +1,9 @@
-/* An earlier output, through the CSV, summary and manifest readers and every report that is made
- * from them. After a byte that picks the report, a line "== NAME" or "== FOLDER/NAME" starts each
- * file. */
-#include "scheduler/manifest.h"
+/* An earlier output, through the CSV and summary readers, the migration, the store and every report
+ * that is made from them. After a byte that picks the report, a line "== NAME" or "== FOLDER/NAME"
+ * starts each file. */
+#include "core/fleet/jobs/jobs.h"
+#include "core/folder/migrate.h"
 #include "scheduler/merge/combine/combine.h"
-#include "scheduler/merge/diff/diff.h"
 #include "scheduler/merge/site.h"
 #include "scheduler/status.h"
 #include "tests/fuzz/fuzz.h"
@@ -43,17 +43,11 @@ static void unpack(struct str input)
 static int read_bookkeeping(const struct folder_list *apps, FILE *terminal, struct err *err)
 {
     struct status_list status = {0};
-    struct manifest manifest;
-    int rc = manifest_load(&manifest, ".", err);
+    int rc = status_read(&status, ".", err);
 
     (void)terminal;
-    if (rc == 0)
-        rc = manifest_save(&manifest, err);
-    if (rc == 0)
-        rc = status_read(&status, ".", err);
     status_settle(&status);
     status_release(&status);
-    manifest_release(&manifest);
     return rc < 0 ? -1 : site_write_fleet(apps, ".", err);
 }
 
@@ -80,7 +74,8 @@ static int write_diff(const struct folder_list *apps, FILE *terminal, struct err
         .noise_percent = 20, .noise_ms = 2000, .regression_percent = 10, .style = style};
     bool regressed;
 
-    if (diff_write(NULL, apps, ".", &options, terminal, &regressed, err) < 0)
+    if (diff_write((struct diff_side){0}, (struct diff_side){apps->folders.items->store, NO_VALUE},
+                   ".", &options, terminal, &regressed, err) < 0)
         return -1;
     return site_write_diff(".", false, err);
 }
@@ -92,14 +87,17 @@ void fuzz_one(struct str input)
     unsigned selector = fuzz_take_selector(&input);
     FILE *terminal = fopen("/dev/null", "w");
     struct folder_list apps = {0};
+    struct store store;
     struct err err = {0};
 
     REQUIRE(terminal, "cannot open /dev/null");
     unpack(input);
-    if (fuzz_succeeded(folder_list_scan(&apps, ".", &err), &err) && apps.folders.len) {
-        folder_list_settle(&apps);
+    if (fuzz_succeeded(fleet_open(&store, ".", &err), &err) &&
+        fuzz_succeeded(store_list_folders(&store, true, &apps, &err), &err) && apps.folders.len)
         fuzz_succeeded(reports[selector % ARRAY_LEN(reports)](&apps, terminal, &err), &err);
-    }
+    VEC_EACH (folder, apps.folders)
+        fuzz_succeeded(folder_migrate(folder, &store.cleaned_secrets, &err), &err);
     folder_list_release(&apps);
+    store_close(&store);
     fclose(terminal);
 }

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from support.eventlog import EventLog
-from support.program import LOGS, PROGRAM, ROOT, read_tree, run
+from support.program import LOGS, PROGRAM, ROOT, read_tree, run, without_fingerprints
 
 
 def test_two_executors_give_the_output_of_one_local_run(tmp_path):
@@ -42,9 +42,9 @@ def test_two_executors_give_the_output_of_one_local_run(tmp_path):
     assert done.returncode == 3, done.stderr
 
     local = read_tree(run(tmp_path / "local", "--combined", *inputs, expect=3).root)
-    del local["manifest.jsonl"]
     assert "combined/fleet_summary.csv" in local
-    assert read_tree(tmp_path / "swept/rapids_4_spark_profile") == local
+    swept = read_tree(tmp_path / "swept/rapids_4_spark_profile")
+    assert without_fingerprints(swept) == without_fingerprints(local)
     assert [path.name for path in (tmp_path / "swept").iterdir()] == ["rapids_4_spark_profile"]
     (own_log,) = events.glob("app-*")
     ends = [e for e in map(json.loads, own_log.open()) if e["Event"] == "SparkListenerTaskEnd"]

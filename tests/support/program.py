@@ -2,8 +2,12 @@
 
 import csv
 import os
+import shutil
+import sqlite3
 import subprocess
 import sys
+import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,9 +26,36 @@ def read_table(path):
         return list(csv.DictReader(file, strict=True))
 
 
+def read_store(path):
+    """{table: its rows as dictionaries, in a fixed order}. It leaves no file beside the store."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in path.parent.glob(f"{path.name}*"):
+            shutil.copy(part, scratch)
+        with closing(sqlite3.connect(Path(scratch, path.name))) as db:
+            db.row_factory = sqlite3.Row
+            names = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+            return {
+                name: sorted(map(dict, db.execute(f"SELECT * FROM {name}")), key=repr)
+                for (name,) in names
+            }
+
+
 def read_tree(root):
-    """Every file below ROOT, as {relative path: bytes}."""
-    return {str(p.relative_to(root)): p.read_bytes() for p in root.rglob("*") if p.is_file()}
+    """Every file below ROOT, as {relative path: bytes}. A store is a folder of its tables, since
+    its bytes depend on the order of the logs."""
+    tree = {}
+    for path in filter(Path.is_file, root.rglob("*")):
+        name = str(path.relative_to(root))
+        if path.name == "facts.db":
+            tree |= {f"{name}/{t}": repr(rows).encode() for t, rows in read_store(path).items()}
+        elif path.name not in ("facts.db-wal", "facts.db-shm"):
+            tree[name] = path.read_bytes()
+    return tree
+
+
+def without_fingerprints(tree):
+    """They depend on the times of the logs' files, and only a sweep has them."""
+    return {k: v for k, v in tree.items() if k not in ("manifest.jsonl", "facts.db/logs")}
 
 
 @dataclass

@@ -36,6 +36,12 @@ def statuses(result):
     return {Path(r["Event Log"]).name: r["Status"] for r in result.table("profiling_status")}
 
 
+def opened(result):
+    """The file names of the logs that went to a worker."""
+    lines = [line for line in result.stderr.splitlines() if line.startswith("[")]
+    return sorted(line.rpartition("/")[2] for line in lines)
+
+
 def folders(result):
     return sorted(path.name for path in result.root.iterdir() if path.is_dir())
 

@@ -1,5 +1,5 @@
-#include "scheduler/merge/combine/fleet.h"
-#include "scheduler/merge/combine/ranking.h"
+#include "core/fleet/ranking.h"
+#include "core/fleet/totals.h"
 #include "tests/unit/unit.h"
 
 #define HOUR_MS INT64_C(3600000)
@@ -9,46 +9,55 @@ static struct app_folder app_with(const char *id, const char *finding, int64_t c
     struct summary summary = {.id = id, .attempt = 1, .name = "job", .top_finding = finding};
 
     summary.core_cost_ms = core_cost_ms;
-    return (struct app_folder){.summary = summary};
+    return (struct app_folder){.summary = summary, .traits.job = id};
 }
 
-TEST(idle_shells_leave_all_ten_places_to_the_others)
+TEST(idle_shells_leave_all_the_places_to_the_others)
 {
-    static const char *const ids[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k"};
-    struct app_folder apps[ARRAY_LEN(ids) + 4];
-    struct buf text = {0};
-    size_t napps = 0;
+    struct app_folder apps[] = {
+        app_with("job", "skew", HOUR_MS),
+        app_with("healthy", NULL, NO_VALUE),
+        app_with("shell", "idle_cores", 100 * HOUR_MS),
+        app_with("notebook", "oom", 200 * HOUR_MS),
+        app_with("busy-shell", "spill", 50 * HOUR_MS),
+    };
+    struct ranking ranking = {0};
 
-    for (; napps < ARRAY_LEN(ids); napps++)
-        apps[napps] = app_with(ids[napps], "skew", (int64_t)(napps + 1) * HOUR_MS);
-    apps[napps++] = app_with("healthy", NULL, NO_VALUE);
-    apps[napps++] = app_with("shell", "idle_cores", 100 * HOUR_MS);
-    apps[napps++] = app_with("notebook", "oom", 200 * HOUR_MS);
-    apps[napps++] = app_with("busy-shell", "spill", 50 * HOUR_MS);
-    for (size_t i = napps - 3; i < napps; i++) {
+    for (size_t i = 2; i < ARRAY_LEN(apps); i++) {
+        apps[i].traits.job = NULL;
         apps[i].summary.interactive = 1;
         apps[i].summary.core_ms_used = 15 * HOUR_MS;
     }
-    ranking_describe(apps, napps, &text);
+    ranking_make(&ranking, apps, ARRAY_LEN(apps));
+    ck_assert_uint_eq(ranking.jobs.len, 2);
+    ck_assert_ptr_eq(ranking.jobs.items[0].costliest, &apps[4]);
+    ck_assert_uint_eq(ranking.idle_shells.len, 2);
+    ck_assert_ptr_eq(ranking.idle_shells.items[0].costliest, &apps[3]);
+    ranking_release(&ranking);
+}
 
-    const char *got = buf_text(&text);
+TEST(many_cheap_runs_outrank_one_dear_run)
+{
+    struct app_folder apps[] = {app_with("a", "gc", 2), app_with("once", "skew", 4),
+                                app_with("b", "spill", 3)};
+    struct ranking ranking = {0};
 
-    ck_assert_msg(strstr(got, "(10 of 12 with findings):\n  1. busy-shell (job): spill") &&
-                      strstr(got, "  2. k (") && strstr(got, " 10. c (") && !strstr(got, " b (") &&
-                      strstr(got, "\nIdle interactive shells: 2, ") &&
-                      strstr(got, "most in notebook (job).\n") && !strstr(got, "healthy"),
-                  "%s", got);
-    buf_release(&text);
+    apps[0].traits.job = apps[2].traits.job = "hourly";
+    ranking_make(&ranking, apps, ARRAY_LEN(apps));
+    ck_assert_uint_eq(ranking.jobs.len, 2);
+    ck_assert_str_eq(ranking.jobs.items[0].job, "hourly");
+    ck_assert_int_eq(ranking.jobs.items[0].core_cost_ms, 5);
+    ck_assert_ptr_eq(ranking.jobs.items[0].costliest, &apps[2]);
+    ranking_release(&ranking);
 }
 
 TEST(a_name_cannot_steer_the_terminal)
 {
-    struct app_folder app = app_with("a", "skew", HOUR_MS);
+    struct app_folder app = app_with("x\x1B[2J\ny", "skew", HOUR_MS);
     struct buf text = {0};
 
-    app.summary.name = "x\x1B[2J\ny";
-    ranking_describe(&app, 1, &text);
-    ck_assert_msg(strstr(buf_text(&text), "a (x [2J\\ny)"), "%s", buf_text(&text));
+    ranking_describe(&app, 1, 1, &text);
+    ck_assert_msg(strstr(buf_text(&text), "1. x [2J\\ny:"), "%s", buf_text(&text));
     buf_release(&text);
 }
 

@@ -1,5 +1,6 @@
 #include "core/base/outfile.h"
 #include "core/table/csv.h"
+#include "core/table/reader.h"
 #include "scheduler/merge/combine/stored_table.h"
 #include "tests/unit/unit.h"
 
@@ -36,7 +37,8 @@ static void append_record(void *context, struct str record)
 
 TEST_ROWS(records_come_in_todays_form, stored)
 {
-    struct app_folder app = {unit_scratch_directory(), {.raw_csv = stored[row].stored_raw}};
+    struct app_folder app = {.path = unit_scratch_directory(),
+                             .summary = {.raw_csv = stored[row].stored_raw}};
     struct buf got = {0};
     struct err err = {0};
 

@@ -3,13 +3,13 @@
 #include "scheduler/merge/combine/combine.h"
 
 #include "core/base/file.h"
+#include "core/fleet/totals.h"
 #include "core/folder/catalog.h"
 #include "scheduler/merge/combine/excerpt.h"
-#include "scheduler/merge/combine/fleet.h"
+#include "scheduler/merge/combine/fleet_tables.h"
 #include "scheduler/merge/combine/matching.h"
 #include "scheduler/merge/combine/parallel.h"
 #include "scheduler/merge/combine/property_tables.h"
-#include "scheduler/merge/combine/ranking.h"
 #include "scheduler/merge/combine/stack.h"
 
 const struct table_def *const combined_tables[] = {
@@ -25,16 +25,16 @@ struct report_kind {
     enum report_section own_text_after; /* SECTION_NONE puts it first */
 };
 
-static const struct report_kind combined_kind = {"combined", "rapids_4_spark_tools_combined.log",
-                                                 fleet_write, SECTION_NONE};
-static const struct report_kind compare_kind = {"compare", "rapids_4_spark_tools_compare.log",
-                                                matching_write, SECTION_INFORMATION};
+static const struct report_kind combined_kind = {
+    COMBINED_DIRECTORY, "rapids_4_spark_tools_combined.log", fleet_write, SECTION_NONE};
+static const struct report_kind compare_kind = {
+    COMPARE_DIRECTORY, "rapids_4_spark_tools_compare.log", matching_write, SECTION_INFORMATION};
 
 /* Each step writes only its own files and its own text. */
 struct assembly {
     const struct report_kind *kind;
     struct report report;
-    struct buf own_text;
+    struct buf opening, own_text;
     struct buf *table_texts; /* parallel to the catalog */
 };
 
@@ -82,12 +82,12 @@ static void add_section(struct outfile *out, struct assembly *assembly, enum rep
     }
 }
 
-static int write_text(struct assembly *assembly, struct str opening, struct err *err)
+static int write_text(struct assembly *assembly, struct err *err)
 {
     struct outfile out;
 
     outfile_init(&out, assembly->report.directory, assembly->kind->text_name, OUTFILE_STAGED);
-    buf_add_str(&out.buf, opening);
+    buf_add_str(&out.buf, buf_str(&assembly->opening));
     for (enum report_section section = SECTION_NONE; section <= SECTION_HEALTH; section++) {
         if (section != SECTION_NONE)
             add_section(&out, assembly, section);
@@ -97,44 +97,36 @@ static int write_text(struct assembly *assembly, struct str opening, struct err 
     return outfile_commit(&out, err);
 }
 
-static int fill_directory(const struct report_kind *kind, struct report report, struct str opening,
-                          struct err *err)
+static int fill_directory(void *context, const char *staged, struct err *err)
 {
-    struct assembly assembly = {kind, report, {0}, xcalloc(catalog_len, sizeof(struct buf))};
-    int rc = parallel_run(STEP_FIRST_TABLE + catalog_len, take_step, &assembly, err);
+    struct assembly *assembly = context;
 
-    if (rc == 0)
-        rc = write_text(&assembly, opening, err);
-    for (size_t i = 0; i < catalog_len; i++)
-        buf_release(&assembly.table_texts[i]);
-    free(assembly.table_texts);
-    buf_release(&assembly.own_text);
-    return rc;
+    assembly->report.directory = staged;
+    if (parallel_run(STEP_FIRST_TABLE + catalog_len, take_step, assembly, err) < 0)
+        return -1;
+    return write_text(assembly, err);
 }
 
 static int write_report(const struct report_kind *kind, const struct folder_list *apps,
                         const char *profile_directory, struct table_style style, FILE *terminal,
                         struct err *err)
 {
-    char *staged = xasprintf("%s/.%s.partial", profile_directory, kind->directory_name);
-    char *path = path_join(profile_directory, kind->directory_name);
-    struct report report = {apps->folders.items, apps->folders.len, staged, style};
-    struct buf opening = {0};
-    struct err ignored;
-    int rc = 0;
+    struct assembly assembly = {.kind = kind,
+                                .report = {apps->folders.items, apps->folders.len, NULL, style},
+                                .table_texts = xcalloc(catalog_len, sizeof(struct buf))};
 
-    ranking_describe(report.apps, report.napps, &opening);
-    if (tree_remove(staged, err) < 0 || directory_make(staged, err) < 0 ||
-        fill_directory(kind, report, buf_str(&opening), err) < 0 ||
-        directory_publish(staged, path, err) < 0) {
-        tree_remove(staged, &ignored);
-        rc = err_wrap(err, "cannot make %s/", kind->directory_name);
-    } else if (terminal) {
-        fputs(buf_text(&opening), terminal);
-    }
-    buf_release(&opening);
-    free(path);
-    free(staged);
+    fleet_describe(apps->folders.items, apps->folders.len, &assembly.opening);
+
+    int rc =
+        directory_replace(profile_directory, kind->directory_name, fill_directory, &assembly, err);
+
+    if (rc == 0 && terminal)
+        fputs(buf_text(&assembly.opening), terminal);
+    for (size_t i = 0; i < catalog_len; i++)
+        buf_release(&assembly.table_texts[i]);
+    free(assembly.table_texts);
+    buf_release(&assembly.own_text);
+    buf_release(&assembly.opening);
     return rc;
 }
 

@@ -1,22 +1,6 @@
 #include "scheduler/merge/combine/excerpt.h"
 
-#include "core/base/utf8.h"
 #include "core/table/reader.h"
-#include "scheduler/terminal.h"
-
-#define ELLIPSIS "..."
-
-void excerpt_add_clipped(struct buf *out, struct str text, size_t max_characters)
-{
-    bool fits = utf8_prefix(text, max_characters).len == text.len;
-    struct buf line = {0};
-
-    text_add_one_line(&line, fits ? text : utf8_prefix(text, max_characters - strlen(ELLIPSIS)));
-    terminal_add_text(out, buf_text(&line));
-    buf_release(&line);
-    if (!fits)
-        buf_add_text(out, ELLIPSIS);
-}
 
 typedef VEC(size_t) place_list;
 
@@ -36,7 +20,7 @@ static void add_cells(struct text_table *grid, const struct csv_reader *in,
 
         if (cell.len > EXCERPT_MAX_CHARACTERS) {
             buf_reset(clipped);
-            excerpt_add_clipped(clipped, cell, EXCERPT_MAX_CHARACTERS);
+            text_add_clipped(clipped, cell, EXCERPT_MAX_CHARACTERS);
             cell = buf_str(clipped);
         }
         text_table_add_cell(grid, cell.at);

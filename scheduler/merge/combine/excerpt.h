@@ -19,7 +19,4 @@ struct excerpt {
 int excerpt_add(const struct report *report, struct excerpt excerpt, struct buf *text,
                 struct err *err);
 
-/* Appends `text` as one line that is safe on a terminal, cut to end in "..." if it is too long. */
-void excerpt_add_clipped(struct buf *out, struct str text, size_t max_characters);
-
 #endif

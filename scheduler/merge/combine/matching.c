@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "core/fleet/pair/pair.h"
-#include "core/folder/load_facts.h"
+#include "core/store/store.h"
 #include "core/table/csv.h"
 #include "scheduler/merge/combine/excerpt.h"
 #include "scheduler/merge/combine/stack.h"
@@ -53,29 +53,32 @@ static void add_heading(struct buf *out, const char *heading, bool raw_csv)
         buf_add_text(out, heading);
 }
 
-/* As with folders, an application's earlier attempts carry their number. */
+/* As with folders, an application's earlier attempts carry their number, and one that shares its id
+ * and attempt with an earlier one its start time. */
 static void add_header(struct buf *out, const struct report *report)
 {
-    struct text_map latest = {0};
-
     for (size_t i = 0; i < report->napps; i++) {
-        const struct summary *app = &report->apps[i].summary;
-        const struct summary *other = text_map_get(&latest, str_of(app->id));
+        struct run_key app = summary_key(&report->apps[i].summary);
+        bool is_earlier_attempt = false, has_twin = false;
+        struct buf heading = {0};
 
-        if (!other || app->attempt > other->attempt)
-            text_map_put(&latest, str_of(app->id), (void *)app);
-    }
-    for (size_t i = 0; i < report->napps; i++) {
-        const struct summary *app = &report->apps[i].summary;
-        char *heading = text_map_get(&latest, str_of(app->id)) == app
-                            ? xstrdup(app->id)
-                            : xasprintf("%s_attempt%" PRId64, app->id, app->attempt);
+        for (size_t j = 0; j < report->napps; j++) {
+            struct run_key other = summary_key(&report->apps[j].summary);
 
-        add_heading(out, heading, report->style.raw_csv);
+            if (!text_equal(other.id, app.id))
+                continue;
+            is_earlier_attempt |= other.attempt > app.attempt;
+            has_twin |= other.attempt == app.attempt && other.start_ms < app.start_ms;
+        }
+        buf_add_text(&heading, app.id);
+        if (has_twin)
+            buf_printf(&heading, "~%" PRId64, app.start_ms);
+        if (is_earlier_attempt)
+            buf_printf(&heading, "_attempt%" PRId64, app.attempt);
+        add_heading(out, buf_text(&heading), report->style.raw_csv);
         buf_add_char(out, i + 1 < report->napps ? ',' : '\n');
-        free(heading);
+        buf_release(&heading);
     }
-    text_map_release(&latest);
 }
 
 static void open_table(struct match_table *matches, const struct report *report,
@@ -178,7 +181,7 @@ static int follow(struct matching *all, size_t leader, const struct facts *leade
 {
     struct facts facts = {0};
     struct pairing pairing = {0};
-    int rc = facts_load(&facts, &all->report->apps[app], err);
+    int rc = store_load_facts(&all->report->apps[app], &facts, err);
 
     if (rc == 0) {
         pair_facts(&pairing, leader_facts, &facts);
@@ -194,7 +197,7 @@ static int lead(struct matching *all, size_t leader, struct err *err)
 {
     const struct report *report = all->report;
     struct facts facts = {0};
-    int rc = facts_load(&facts, &report->apps[leader], err);
+    int rc = store_load_facts(&report->apps[leader], &facts, err);
 
     VEC_EACH (query, facts.queries)
         start_row(&all->queries, leader, query->id);

@@ -162,7 +162,7 @@ static void add_written_cell(struct text_table *grid, struct str cell)
         if (i < cell.len)
             buf_add_char(&unquoted, cell.at[i]);
     }
-    excerpt_add_clipped(&clipped, buf_str(&unquoted), EXCERPT_MAX_CHARACTERS);
+    text_add_clipped(&clipped, buf_str(&unquoted), EXCERPT_MAX_CHARACTERS);
     text_table_add_cell(grid, buf_text(&clipped));
     buf_release(&clipped);
     buf_release(&unquoted);

@@ -1,13 +1,9 @@
 #include "scheduler/merge/combine/stack.h"
 
-#include <errno.h>
-
 #include "core/base/file.h"
 #include "core/table/csv.h"
 #include "core/table/row_json.h"
 #include "scheduler/merge/combine/stored_table.h"
-
-#define BUILD_INFO_FILE "spark_rapids_build_info.json"
 
 struct stack {
     struct outfile file;
@@ -62,37 +58,16 @@ int stack_table(const struct report *report, const struct table_def *table, size
     return stack_close(&stack.file, stack.nrows, rc, err);
 }
 
-static int add_only_object(struct buf *out, struct str json, const char *path, struct err *err)
-{
-    json_error_t syntax;
-    json_t *array = json_loadb(json.at, json.len, 0, &syntax);
-
-    if (!array)
-        return err_set(err, "'%s' is not JSON: %s", path, syntax.text);
-
-    const json_t *object = json_array_get(array, 0);
-    int rc = json_is_object(object) ? 0 : err_set(err, "'%s' holds no build information", path);
-
-    if (rc == 0)
-        json_add_to_buf(out, object, JSON_INDENT(2));
-    json_decref(array);
-    return rc;
-}
-
 static int add_build_info(struct buf *out, const struct app_folder *app, struct err *err)
 {
-    char *path = path_join(app->path, BUILD_INFO_FILE);
-    struct buf json = {0};
-    int rc = file_read(path, &json, err);
+    json_t *info;
+    int rc = folder_read_build_info(app, &info, err);
 
-    if (rc == 0) {
-        rc = add_only_object(out, buf_str(&json), path, err);
-    } else if (errno == ENOENT && path_is_directory(app->path)) {
+    if (info)
+        json_add_to_buf(out, info, JSON_INDENT(2));
+    else
         buf_add_text(out, "{}"); /* an object's place is its appIndex */
-        rc = 0;
-    }
-    buf_release(&json);
-    free(path);
+    json_decref(info);
     return rc;
 }
 

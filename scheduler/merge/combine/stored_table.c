@@ -2,14 +2,10 @@
  * checked for their shape and passed on as they are; only the others are parsed and rewritten. */
 #include "scheduler/merge/combine/stored_table.h"
 
-#include <endian.h>
-
 #include "core/base/utf8.h"
 #include "core/table/csv.h"
 #include "core/table/reader.h"
 #include "core/table/writer.h"
-
-#define LOW_BITS UINT64_C(0x0101010101010101)
 
 enum stored_layout {
     LAYOUT_NO_FILE,
@@ -17,49 +13,6 @@ enum stored_layout {
     LAYOUT_CURRENT_WITH_INDEX,
     LAYOUT_OTHER_COLUMNS,
 };
-
-/* 1 in each byte of `word` that is `byte`, and 0 in the others. */
-static uint64_t mark_bytes(uint64_t word, unsigned char byte)
-{
-    uint64_t difference = word ^ LOW_BITS * byte, low_seven = LOW_BITS * 0x7F;
-
-    return ~(((difference & low_seven) + low_seven) | difference) >> 7 & LOW_BITS;
-}
-
-size_t record_count_cells(struct str record)
-{
-    size_t ncells = 1, at = 0;
-    uint64_t quoted = 0;
-
-    /* Multiplying by LOW_BITS leaves in each byte the sum of the bytes up to it. */
-    for (uint64_t word; at + sizeof word <= record.len; at += sizeof word) {
-        memcpy(&word, record.at + at, sizeof word);
-        word = le64toh(word);
-
-        uint64_t inside = (mark_bytes(word, '"') + quoted) * LOW_BITS & LOW_BITS;
-
-        ncells += (mark_bytes(word, ',') & ~inside) * LOW_BITS >> 56;
-        quoted = inside >> 56;
-    }
-    for (; at < record.len; at++) {
-        quoted ^= record.at[at] == '"';
-        ncells += record.at[at] == ',' && !quoted;
-    }
-    return ncells;
-}
-
-struct str record_take_cell(struct str *record)
-{
-    const char *start = record->at, *at = start, *end = start + record->len;
-
-    while (at < end && *at != ',' && *at != '\n') {
-        const char *close = *at == '"' ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
-
-        at = (close ? close : at) + 1;
-    }
-    *record = str_between(at + (at < end), end);
-    return str_between(start, at);
-}
 
 static bool is_header_of(const struct table_def *table, struct str record)
 {
@@ -69,15 +22,6 @@ static bool is_header_of(const struct table_def *table, struct str record)
         if (!str_is(record_take_cell(&record), table->columns[i].name))
             return false;
     return true;
-}
-
-static bool shares_a_column(const struct csv_reader *header, const struct table_def *table)
-{
-    VEC_EACH (name, header->cells)
-        for (size_t i = 0; i < table->ncolumns; i++)
-            if (str_is(*name, table->columns[i].name))
-                return true;
-    return false;
 }
 
 /* Reads up to the first row. Close `in` also on failure. */
@@ -98,15 +42,10 @@ static int open_table(struct csv_reader *in, const struct table_def *table,
     struct str after_index = in->record;
     bool has_index = str_is(record_take_cell(&after_index), APP_INDEX_COLUMN);
 
-    if (is_header_of(table, has_index ? after_index : in->record)) {
+    if (is_header_of(table, has_index ? after_index : in->record))
         *layout = has_index ? LAYOUT_CURRENT_WITH_INDEX : LAYOUT_CURRENT;
-        return 0;
-    }
-    if (csv_reader_split(in, true, err) < 0)
-        return -1;
-    if (!shares_a_column(in, table))
-        return err_set(err, "'%s' does not start with the table's header", in->path);
-    *layout = LAYOUT_OTHER_COLUMNS;
+    else
+        *layout = LAYOUT_OTHER_COLUMNS;
     return 0;
 }
 
@@ -172,18 +111,4 @@ int stored_table_read_records(const struct table_def *table, const struct app_fo
     csv_reader_close(&in);
     buf_release(&sink.rewritten);
     return rc;
-}
-
-int stored_table_read_rows(const struct table_def *table, const struct app_folder *app,
-                           int (*visit)(void *context, const void *row, struct err *err),
-                           void *context, struct err *err)
-{
-    struct csv_reader in;
-    enum stored_layout layout;
-    int rc = open_table(&in, table, app, &layout, err);
-
-    csv_reader_close(&in);
-    if (rc < 0 || layout == LAYOUT_NO_FILE)
-        return rc;
-    return table_read(table, app->path, is_raw(app), visit, context, err);
 }

@@ -10,14 +10,5 @@
 int stored_table_read_records(const struct table_def *table, const struct app_folder *app,
                               bool raw_csv, void (*visit)(void *context, struct str record),
                               void *context, struct err *err);
-/* Calls `visit` with each row as the table's struct; see table_read. */
-int stored_table_read_rows(const struct table_def *table, const struct app_folder *app,
-                           int (*visit)(void *context, const void *row, struct err *err),
-                           void *context, struct err *err);
-
-/* How many cells a whole CSV record has. */
-size_t record_count_cells(struct str record);
-/* Takes the first cell, as it is written, and the separator after it off `record`. */
-struct str record_take_cell(struct str *record);
 
 #endif

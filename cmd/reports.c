@@ -1,0 +1,70 @@
+#include "cmd/reports.h"
+
+#include "cmd/run.h"
+#include "core/render/page.h"
+#include "scheduler/merge/combine/combine.h"
+#include "scheduler/merge/site.h"
+#include "scheduler/terminal.h"
+
+/* An earlier report holds the secrets that the migration took out of the folders. */
+static bool is_wanted(bool was_asked_for, const struct output *output, const char *name)
+{
+    return was_asked_for ||
+           (output->store.cleaned_secrets && folder_holds(output->directory, name));
+}
+
+bool reports_are_wanted(const struct settings *settings, const struct output *output)
+{
+    return settings->combined || settings->sqlite || settings->profile.html ||
+           output->store.cleaned_secrets;
+}
+
+static int write_each(const struct settings *settings, const struct folder_list *apps,
+                      const struct output *output, struct err *err)
+{
+    const char *directory = output->directory;
+
+    if (apps->folders.len && is_wanted(settings->combined, output, COMBINED_DIRECTORY) &&
+        combine_write(apps, directory, settings->profile.style, run_terminal(settings), err) < 0)
+        return -1;
+    if (apps->folders.len && is_wanted(settings->sqlite, output, DATABASE_FILE) &&
+        database_write(apps, directory, err) < 0)
+        return -1;
+    return is_wanted(settings->profile.html, output, PAGE_FILE)
+               ? site_write_fleet(apps, directory, err)
+               : 0;
+}
+
+static void warn_of_old_secrets(const struct output *output)
+{
+    static const char *const not_made_again[] = {COMPARE_DIRECTORY, DIFF_DIRECTORY};
+
+    for (size_t i = 0; output->store.cleaned_secrets && i < ARRAY_LEN(not_made_again); i++)
+        if (folder_holds(output->directory, not_made_again[i]))
+            terminal_complain("warning: secrets were taken out of older folders; delete '%s/%s', "
+                              "which may still hold them",
+                              output->directory, not_made_again[i]);
+}
+
+int reports_write(const struct settings *settings, struct folder_list *apps, struct output *output,
+                  struct err *err)
+{
+    struct err while_looking;
+
+    warn_of_old_secrets(output);
+    if (write_each(settings, apps, output, err) == 0)
+        return 0;
+    if (err->system_error || store_look_for_damage(&output->store, &while_looking) <= 0 ||
+        store_drop_damaged(&output->store, apps, 0, err) < 0)
+        return -1;
+    return write_each(settings, apps, output, err);
+}
+
+void reports_warn(struct store *store, bool of_all_damage)
+{
+    if (!store->directory)
+        return;
+    store_warn_of_damage(store, of_all_damage);
+    terminal_warn_of_each(buf_text(&store->warnings));
+    buf_reset(&store->warnings);
+}

@@ -1,0 +1,159 @@
+/* The tags that schedulers and platforms leave in an application's settings. */
+#include "core/facts/traits.h"
+
+#include <strings.h>
+
+#include "core/base/redact.h"
+#include "core/facts/prices.h"
+#include "core/table/row_json.h"
+
+#define SHARE_PLACES 4
+#define SHARE_SCALE 1e4
+
+/* A setting that starts with one of these is a tag, named by the rest. */
+static const char *const tag_prefixes[] = {
+    "spark.kubernetes.driver.label.",
+    "spark.kubernetes.driverEnv.AIRFLOW_CTX_",
+    "spark.yarn.appMasterEnv.AIRFLOW_CTX_",
+    "spark.executorEnv.AIRFLOW_CTX_",
+    "spark.airflow.",
+};
+
+static void set_tag(json_t *tags, struct str name, struct str value)
+{
+    value = redact_property(name, str_trim(value));
+    name = str_trim(name);
+    if (name.len && value.len)
+        json_object_setn_new_nocheck(tags, name.at, name.len,
+                                     json_stringn_nocheck(value.at, value.len));
+}
+
+/* [{"key":"Owner","value":"..."}, ...] */
+static void add_databricks_tags(json_t *tags, const char *text)
+{
+    json_t *list = json_loads(text, 0, NULL);
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *tag = json_array_get(list, i);
+
+        set_tag(tags, str_of(json_string_value(json_object_get(tag, "key"))),
+                str_of(text_or(json_string_value(json_object_get(tag, "value")), "")));
+    }
+    json_decref(list);
+}
+
+/* "team=ads,dag_id:load" */
+static void add_yarn_tags(json_t *tags, const char *text)
+{
+    for (const char *at = text; *at;) {
+        const char *end = strchrnul(at, ','), *mark = at + strcspn(at, "=:,");
+
+        if (mark < end)
+            set_tag(tags, str_between(at, mark), str_between(mark + 1, end));
+        at = end + (*end == ',');
+    }
+}
+
+static void add_tags_of(json_t *tags, const char *name, const char *value)
+{
+    if (text_equal(name, "spark.databricks.clusterUsageTags.clusterAllTags"))
+        add_databricks_tags(tags, value);
+    else if (text_equal(name, "spark.yarn.tags"))
+        add_yarn_tags(tags, value);
+    else if (text_equal(name, "spark.openlineage.parentJobName"))
+        set_tag(tags, STR("parentJobName"), str_of(value));
+    for (size_t i = 0; i < ARRAY_LEN(tag_prefixes); i++)
+        if (text_starts_with(name, tag_prefixes[i]))
+            set_tag(tags, str_of(name + strlen(tag_prefixes[i])), str_of(value));
+}
+
+const char *tag_value(const json_t *tags, const char *wanted)
+{
+    const json_t *found = json_object_get(tags, wanted), *value;
+    const char *name;
+
+    json_object_foreach ((json_t *)tags, name, value) {
+        if (!found && strcasecmp(name, wanted) == 0)
+            found = value;
+    }
+    return json_string_value(found);
+}
+
+static void add_job_tag(struct buf *out, const json_t *tags)
+{
+    const char *dag = tag_value(tags, "dag_id"), *task = tag_value(tags, "task_id");
+    const char *lineage = tag_value(tags, "parentJobName");
+    const char *schedule = tag_value(tags, "sparkoperator.k8s.io/scheduled-app-name");
+    const char *job_id = json_string_value(json_object_get(tags, "JobId"));
+
+    if (dag && task)
+        buf_printf(out, "airflow:%s.%s", dag, task);
+    else if (lineage)
+        buf_printf(out, "airflow:%s", lineage);
+    else if (schedule)
+        buf_printf(out, "kubernetes:%s", schedule);
+    else if (job_id)
+        buf_printf(out, DATABRICKS_JOB_TAG "%s", job_id);
+}
+
+static const char *owner_in(const json_t *tags)
+{
+    static const char *const names[] = {"Owner", "dag_owner", "team", "Creator"};
+    const char *owner = NULL;
+
+    for (size_t i = 0; !owner && i < ARRAY_LEN(names); i++)
+        owner = tag_value(tags, names[i]);
+    return owner;
+}
+
+static struct decimal share_cell(double share)
+{
+    return (struct decimal){number_round(share * SHARE_SCALE), SHARE_PLACES};
+}
+
+/* Without spark.executor.cores an executor has one core on YARN and Kubernetes, and else all of its
+ * machine's. */
+static int64_t executor_cores(const struct properties *sizes, const struct app_fact *app,
+                              const json_t *settings)
+{
+    const char *master = json_string_value(json_object_get(settings, "spark.master"));
+    int64_t workers = 1;
+
+    if (text_starts_with(master, "yarn") || text_starts_with(master, "k8s:"))
+        return setting_int(sizes, "spark.executor.cores", 1);
+    str_to_int(str_of(json_string_value(
+                   json_object_get(settings, "spark.databricks.clusterUsageTags.clusterWorkers"))),
+               &workers);
+    return setting_int(sizes, "spark.executor.cores", MAX(app->peak_cores, 1) / MAX(workers, 1));
+}
+
+void traits_from_settings(struct run_traits *traits, const struct app_fact *app,
+                          const json_t *settings, struct intern_pool *texts)
+{
+    struct properties sizes = {0};
+    json_t *tags = json_object();
+    struct buf text = {0};
+    const json_t *value;
+    const char *name;
+
+    json_object_foreach ((json_t *)settings, name, value) {
+        add_tags_of(tags, name, json_string_value(value));
+        if (text_starts_with(name, "spark.executor.") || text_starts_with(name, "spark.memory."))
+            properties_set(&sizes, texts, str_of(name), str_of(json_string_value(value)));
+    }
+
+    struct core_share share = core_share_of(&sizes, executor_cores(&sizes, app, settings));
+
+    traits->gb_per_core = share_cell(share.gb);
+    traits->gpus_per_core = share_cell(share.gpus);
+    traits->owner = intern(texts, str_of(text_or(owner_in(tags), app->user)));
+    traits->given_name = intern(texts, str_of(json_string_value(json_object_get(tags, "RunName"))));
+    add_job_tag(&text, tags);
+    traits->job_tag = text.len ? intern(texts, buf_str(&text)) : NULL;
+    buf_reset(&text);
+    json_add_to_buf(&text, tags, JSON_COMPACT | JSON_SORT_KEYS);
+    traits->tags = json_object_size(tags) ? arena_text(&texts->arena, buf_str(&text)) : NULL;
+    buf_release(&text);
+    json_decref(tags);
+    properties_release(&sizes);
+}

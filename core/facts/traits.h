@@ -1,0 +1,46 @@
+/* What tells whose a run is and which job it belongs to. The store works these out when it takes a
+ * folder in, so that folders of every release have them. */
+#ifndef CORE_FACTS_TRAITS_H
+#define CORE_FACTS_TRAITS_H
+
+#include <jansson.h>
+
+#include "core/facts/facts.h"
+
+/* clang-format off */
+#define RUN_TRAIT_COLUMNS(X) \
+    X(TEXT, job, "job", "text", "The job that it is a run of; empty for a session") \
+    X(TEXT, owner, "owner", "text", "The owner that its tags name, or else its user") \
+    X(TEXT, tags, "tags", "json", "Tags and labels from Databricks, Kubernetes, Airflow and YARN") \
+    X(TEXT, job_tag, "jobTag", "text", "The scheduler's own name for the job, from those tags") \
+    X(TEXT, given_name, "runName", "text", "Databricks' name for the run, which its appName is not") \
+    X(TEXT, work, "work", "hash", "A sample of the shapes of its plans, descriptions or stage names") \
+    X(DECIMAL, gb_per_core, "gbPerCore", "ratio", "GiB of memory that an executor holds for each core") \
+    X(DECIMAL, gpus_per_core, "gpusPerCore", "ratio", "GPUs that an executor holds for each core")
+/* clang-format on */
+
+TABLE_ROW(run_traits, RUN_TRAIT_COLUMNS);
+
+/* Fills all but `job` and `work`. `settings` is an object of texts. */
+void traits_from_settings(struct run_traits *traits, const struct app_fact *app,
+                          const json_t *settings, struct intern_pool *texts);
+/* The tag of that name, or else of that name in another case; NULL if there is none. */
+const char *tag_value(const json_t *tags, const char *wanted);
+
+#define DATABRICKS_JOB_TAG "databricks:"
+#define SKETCH_SIZE 48
+
+/* The smallest hashes of a run's plan shapes and query descriptions or, without SQL, of its stage
+ * names, ascending. Two sketches overlap as much as the whole sets do. Zeroed means empty. */
+struct sketch {
+    uint32_t hashes[SKETCH_SIZE];
+    size_t len;
+};
+
+void sketch_add_query(struct sketch *sketch, const struct query_fact *query);
+void sketch_add_stage(struct sketch *sketch, const struct stage_fact *stage);
+/* To and from the `work` column. */
+const char *sketch_to_text(const struct sketch *sketch, struct intern_pool *texts);
+struct sketch sketch_from_text(const char *text);
+
+#endif

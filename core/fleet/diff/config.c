@@ -1,0 +1,136 @@
+#include "core/fleet/diff/config.h"
+
+#include <fnmatch.h>
+
+#include "core/facts/shape.h"
+#include "core/store/store.h"
+
+#define VERSION_PROPERTY "sparkVersion"
+
+/* What Spark or its platform sets anew for each run. */
+static const char *const per_run_names[] = {
+    "*.port",
+    "*[.a-z]Port",
+    "*.app.id",
+    "*.applicationId",
+    "*.appUIAddress",
+    "*.tempDirectory",
+    "*.temp.dir",
+    "*Store.folderName",
+    "*.AmIpFilter.param.*",
+    "*.SPARK_DRIVER_POD_IP",
+    "*.SPARK_PUBLIC_DNS",
+    "spark.app.attempt.id",
+    "spark.app.initial.*.urls",
+    "spark.app.name",
+    "spark.app.*Time",
+    "spark.databricks.delta.lastCommitVersionInSession",
+    "spark.databricks.sparkContextId",
+    "spark.dataproc.metrics.listener.metrics.collector.hostname",
+    "spark.driver.bindAddress",
+    "spark.driver.host",
+    "spark.eventLog.dir",
+    "spark.executor.id",
+    "spark.fileserver.uri",
+    "spark.glue.*RUN_ID",
+    "spark.job.description",
+    "spark.jobGroup.id",
+    "spark.kubernetes.*.annotation.*",
+    "spark.kubernetes.*.label.*",
+    "spark.kubernetes.driver.pod.name",
+    "spark.kubernetes.executor.podNamePrefix",
+    "spark.metrics.namespace",
+    "spark.repl.class.*",
+    "spark.ui.proxyBase",
+    "spark.yarn.app.*",
+    "spark.yarn.historyServer.address",
+    "spark.yarn.tags",
+    "sun.java.command",
+};
+
+/* Databricks' tags describe one cluster's life, but these few are its size and software. */
+#define USAGE_TAG_PREFIX "spark.databricks.clusterUsageTags."
+static const char *const lasting_usage_tags[] = {
+    "clusterAvailability", "clusterMaxWorkers",     "clusterMinWorkers",
+    "clusterNodeType",     "clusterWorkers",        "driverNodeType",
+    "runtimeEngine",       "effectiveSparkVersion", NULL,
+};
+
+static bool is_per_run_name(const char *name)
+{
+    if (text_starts_with(name, USAGE_TAG_PREFIX))
+        return !text_among(name + strlen(USAGE_TAG_PREFIX), lasting_usage_tags);
+    for (size_t i = 0; i < ARRAY_LEN(per_run_names); i++)
+        if (fnmatch(per_run_names[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* A cluster that is made for one run has its master at a new address. */
+static bool is_same_kind_of_master(const struct config_change *change)
+{
+    const char *address = strstr(change->base_value, "://");
+
+    return text_equal(change->name, "spark.master") && address &&
+           strncmp(change->base_value, change->new_value,
+                   (size_t)(address - change->base_value) + 1) == 0;
+}
+
+static bool is_noise(const struct config_change *change)
+{
+    if (is_per_run_name(change->name))
+        return true;
+    if (!change->base_value || !change->new_value)
+        return false;
+    return is_same_kind_of_master(change) || name_shape(str_of(change->base_value), MASK_STAMPS) ==
+                                                 name_shape(str_of(change->new_value), MASK_STAMPS);
+}
+
+static int load_properties(struct properties *set, struct intern_pool *texts,
+                           const struct app_folder *app, struct err *err)
+{
+    if (store_load_settings(app, set, texts, err) < 0)
+        return -1;
+    if (app->summary.spark_version)
+        properties_set(set, texts, STR(VERSION_PROPERTY), str_of(app->summary.spark_version));
+    return 0;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct config_change *)a)->name, ((const struct config_change *)b)->name);
+}
+
+static void note_change(struct config_changes *changes, struct config_change change)
+{
+    if (!text_equal(change.base_value, change.new_value) && !is_noise(&change))
+        VEC_PUSH(changes->all, change);
+}
+
+int config_changes_find(struct config_changes *changes, const struct app_folder *base,
+                        const struct app_folder *current, struct err *err)
+{
+    struct properties before = {0}, after = {0};
+    const char *base_id = base->summary.id, *new_id = current->summary.id;
+    int rc = load_properties(&before, &changes->texts, base, err);
+
+    if (rc == 0)
+        rc = load_properties(&after, &changes->texts, current, err);
+    VEC_EACH (old, before.all)
+        note_change(changes, (struct config_change){base_id, new_id, (*old)->name, (*old)->value,
+                                                    properties_get(&after, (*old)->name)});
+    VEC_EACH (now, after.all)
+        if (!properties_get(&before, (*now)->name))
+            note_change(changes,
+                        (struct config_change){base_id, new_id, (*now)->name, NULL, (*now)->value});
+    VEC_SORT(changes->all, compare_names);
+    properties_release(&before);
+    properties_release(&after);
+    return rc;
+}
+
+void config_changes_release(struct config_changes *changes)
+{
+    VEC_RELEASE(changes->all);
+    intern_release(&changes->texts);
+}

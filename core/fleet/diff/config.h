@@ -1,0 +1,19 @@
+/* The settings that differ between two runs, without those that differ between any two. */
+#ifndef CORE_FLEET_DIFF_CONFIG_H
+#define CORE_FLEET_DIFF_CONFIG_H
+
+#include "core/fleet/diff/tables.h"
+#include "core/folder/folder.h"
+
+/* Zeroed means empty. */
+struct config_changes {
+    VEC(struct config_change) all; /* by name */
+    struct intern_pool texts;
+};
+
+/* The caller releases `changes` also on failure. */
+int config_changes_find(struct config_changes *changes, const struct app_folder *base,
+                        const struct app_folder *current, struct err *err);
+void config_changes_release(struct config_changes *changes);
+
+#endif

@@ -1,0 +1,35 @@
+/* diff/: what changed between two runs, and why. */
+#ifndef CORE_FLEET_DIFF_DIFF_H
+#define CORE_FLEET_DIFF_DIFF_H
+
+#include <stdio.h>
+
+#include "core/store/store.h"
+#include "core/table/writer.h"
+
+struct diff_options {
+    /* A difference counts only if it is beyond both. */
+    double noise_percent;
+    int64_t noise_ms;
+    double regression_percent; /* --fail-on-regression; negative if it was not given */
+    struct table_style style;
+};
+
+/* A store, and the start before which its runs are left out. */
+struct diff_side {
+    struct store *store;
+    int64_t since_ms; /* or NO_VALUE */
+};
+
+/* Compares the runs of two stores or, if `base` has none, each job's latest run in `current` with
+ * the one before, which may be older than `since_ms`. Publishes diff/ in `profile_directory`,
+ * prints the ranked summary to `terminal` unless that is NULL, and tells whether anything is slower
+ * by more than `regression_percent` or, given that, newly fails. */
+int diff_write(struct diff_side base, struct diff_side current, const char *profile_directory,
+               const struct diff_options *options, FILE *terminal, bool *regressed,
+               struct err *err);
+
+/* For `sparkprof tables`. NULL ends the list. */
+extern const struct table_def *const diff_tables[];
+
+#endif

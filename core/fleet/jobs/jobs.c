@@ -1,0 +1,329 @@
+/* From the oldest on, a run either continues a job or starts one. Jobs that share a name, or their
+ * work, give themselves away by taking turns. */
+#include "core/fleet/jobs/jobs.h"
+
+#include "core/base/hash.h"
+#include "core/fleet/jobs/key.h"
+
+/* A job that has not run for longer is not the one that a run under a new name continues. */
+#define MAX_PAUSE_MS (INT64_C(35) * 24 * 3600 * 1000)
+#define DATE_DIGITS 8
+#define RUNS_THAT_FIX_A_NAME 3
+
+enum kinship { BY_TAG, BY_JOB_NAME, BY_NAME_FAMILY, NKINSHIPS };
+
+struct job {
+    const char *key;
+    struct job_run *latest;
+    const struct job_run *typical; /* the latest that was not cut short, if there is one */
+    struct job *older[NKINSHIPS];  /* the next in each list of kin */
+    struct job **kin[NKINSHIPS];   /* the heads of those lists */
+    size_t nruns;
+    int64_t shortest_gap_ms;
+    bool has_had_one_name;
+};
+
+struct assignment {
+    struct arena *arena;
+    struct job_keys keys;
+    /* To the last run of all that has the key. */
+    struct id_map last_by_name, last_by_job_name, last_by_work;
+    struct id_map job_by_name, job_by_work; /* to the job that last had the key */
+    struct id_map newest_kin[NKINSHIPS];    /* to the heads of lists */
+    struct id_map holder_of_hash; /* to the one job whose sketches had it, or to `several` */
+    struct job several;
+};
+
+/* The same name under another user is another job, unless a scheduler says otherwise. */
+static int64_t owned(const struct job_run *run, uint64_t hash)
+{
+    const char *owner = run->clues.job_tag ? "" : text_or(run->clues.user, "");
+
+    return (int64_t)hash_combine(hash_str(str_of(owner)) + (run->clues.interactive == 1), hash);
+}
+
+static int64_t name_key(const struct job_run *run)
+{
+    return owned(run, hash_combine(run->name, run->work));
+}
+
+static int64_t work_key(const struct job_run *run)
+{
+    return owned(run, hash_combine(run->job_name, run->work));
+}
+
+static int64_t kin_key(const struct job_run *run, enum kinship kinship)
+{
+    return owned(run, kinship == BY_TAG        ? run->name
+                      : kinship == BY_JOB_NAME ? run->job_name
+                                               : run->name_family);
+}
+
+static bool comes_after(const struct id_map *last_runs, int64_t key, const struct job_run *run)
+{
+    return (const struct job_run *)id_map_get(last_runs, key) > run;
+}
+
+static int64_t gap_ms(const struct job *job, const struct job_run *run)
+{
+    return elapsed(job->latest->clues.start_ms, run->clues.start_ms);
+}
+
+/* export-1001 and export-1002 are two jobs if export-1001 runs again, or is not nearly due. */
+static bool rules_out(const struct assignment *all, const struct job *job,
+                      const struct job_run *run)
+{
+    const struct job_run *latest = job->latest;
+
+    if (owned(latest, latest->name) == owned(run, run->name))
+        return false;
+    if (comes_after(&all->last_by_name, owned(latest, latest->name), run))
+        return true;
+
+    bool is_renamed = kin_key(latest, BY_JOB_NAME) != kin_key(run, BY_JOB_NAME);
+
+    if (is_renamed && comes_after(&all->last_by_job_name, kin_key(latest, BY_JOB_NAME), run))
+        return true;
+    return (is_renamed || job->has_had_one_name) && job->nruns >= RUNS_THAT_FIX_A_NAME &&
+           gap_ms(job, run) < job->shortest_gap_ms / 2;
+}
+
+static struct job *job_with_same_work(const struct assignment *all, const struct job_run *run)
+{
+    struct job *job = id_map_get(&all->job_by_name, name_key(run));
+
+    if (job && (name_key(job->latest) == name_key(run) || name_key(job->typical) == name_key(run)))
+        return job;
+    job = id_map_get(&all->job_by_work, work_key(run));
+    if (job &&
+        (work_key(job->latest) == work_key(run) || work_key(job->typical) == work_key(run)) &&
+        !rules_out(all, job, run))
+        return job;
+    return NULL;
+}
+
+static struct job *newest_kin(const struct assignment *all, const struct job_run *run,
+                              enum kinship kinship)
+{
+    struct job **head = id_map_get(&all->newest_kin[kinship], kin_key(run, kinship));
+
+    return head ? *head : NULL;
+}
+
+static struct job *kin_with_like_work(const struct assignment *all, const struct job_run *run,
+                                      enum kinship kinship)
+{
+    struct job *job = newest_kin(all, run, kinship), *best = NULL;
+    double best_likeness = LIKELY_SAME_JOB;
+
+    for (size_t tries = 0; job && tries < MAX_RUN_CANDIDATES; tries++, job = job->older[kinship]) {
+        double likeness = runs_likeness(job->typical, run);
+
+        if (likeness > best_likeness && !rules_out(all, job, run)) {
+            best_likeness = likeness;
+            best = job;
+        }
+    }
+    return best;
+}
+
+/* The one job of that name, if its old work never comes back: it was rewritten. */
+static struct job *only_kin(const struct assignment *all, const struct job_run *run,
+                            enum kinship kinship)
+{
+    struct job *job = newest_kin(all, run, kinship), *only = NULL;
+
+    for (size_t tries = 0; job && tries < MAX_RUN_CANDIDATES; tries++, job = job->older[kinship]) {
+        if (kin_key(job->latest, kinship) != kin_key(run, kinship) || rules_out(all, job, run) ||
+            (only && gap_ms(job, run) > MAX_PAUSE_MS))
+            continue;
+        if (only)
+            return NULL;
+        only = job;
+    }
+    if (run->has_default_name || !only ||
+        (!run_was_cut_short(run) && !run_was_cut_short(only->typical) &&
+         comes_after(&all->last_by_work, work_key(only->typical), run)))
+        return NULL;
+    return only;
+}
+
+/* The name's first eight digits if they read as YYYYMMDD, or NO_VALUE. */
+static int64_t date_in(const char *name)
+{
+    int64_t date = 0;
+    int ndigits = 0;
+
+    for (const char *at = text_or(name, ""); *at && ndigits < DATE_DIGITS; at++) {
+        if (*at >= '0' && *at <= '9') {
+            date = 10 * date + (*at - '0');
+            ndigits++;
+        }
+    }
+    return ndigits == DATE_DIGITS && date / 1000000 == 20 ? date : NO_VALUE;
+}
+
+/* A run is often named for the day of its data, and a renamed job does not do such a day again. */
+static bool repeats_a_date(const struct job *job, const struct job_run *run)
+{
+    int64_t done = date_in(job->latest->clues.name), now = date_in(run->clues.name);
+    bool runs_once_a_date =
+        !job->latest->previous || job->latest->previous->name != job->latest->name;
+
+    return now != NO_VALUE && (now < done || (now == done && runs_once_a_date));
+}
+
+static bool could_be_renamed_to(const struct job *job, const struct job_run *run)
+{
+    const struct job_run *before = job->typical;
+    bool keeps_user_or_name =
+        run->job_name == before->job_name ||
+        text_equal(text_or(run->clues.user, ""), text_or(before->clues.user, ""));
+
+    return keeps_user_or_name && job->key && run->clues.interactive != 1 &&
+           !repeats_a_date(job, run) &&
+           gap_ms(job, run) >= MAX(job->latest->clues.duration_ms, 1) &&
+           gap_ms(job, run) <= MAX_PAUSE_MS &&
+           (run->work == before->work ||
+            (job->nruns > 1 && runs_likeness(before, run) > LIKELY_SAME_JOB));
+}
+
+/* Unrelated jobs can share most of their queries, so the two must share one that no other job has.
+ */
+static struct job *job_before_renaming(const struct assignment *all, const struct job_run *run)
+{
+    for (size_t i = 0; i < run->sketch->len; i++) {
+        struct job *job = id_map_get(&all->holder_of_hash, run->sketch->hashes[i]);
+
+        if (job && job != &all->several && could_be_renamed_to(job, run) &&
+            kin_key(job->latest, BY_JOB_NAME) != kin_key(run, BY_JOB_NAME) &&
+            !rules_out(all, job, run))
+            return job;
+    }
+    return NULL;
+}
+
+static struct job *find_job(const struct assignment *all, struct job_run *run)
+{
+    enum kinship closest = run->clues.job_tag ? BY_TAG : BY_JOB_NAME;
+    struct job *job = job_with_same_work(all, run);
+
+    run->match = MATCH_NAME_AND_PLANS;
+    for (enum kinship kinship = closest; !job && kinship < NKINSHIPS; kinship++)
+        job = kin_with_like_work(all, run, kinship);
+    for (enum kinship kinship = closest; !job && kinship <= BY_JOB_NAME; kinship++) {
+        run->match = MATCH_NAME;
+        job = only_kin(all, run, kinship);
+    }
+    if (job)
+        return job;
+    run->match = MATCH_PLANS;
+    return job_before_renaming(all, run);
+}
+
+/* A job is in one list of each kind at a time, and moves to the front of its new name's. */
+static void join_kin(struct assignment *all, struct job *job, const struct job_run *run,
+                     enum kinship kinship)
+{
+    struct job **head = id_map_get(&all->newest_kin[kinship], kin_key(run, kinship));
+    struct job **link = job->kin[kinship];
+
+    if (!head) {
+        head = ARENA_NEW(all->arena, struct job *, 1);
+        id_map_put(&all->newest_kin[kinship], kin_key(run, kinship), head);
+    }
+    if (link == head)
+        return;
+    while (link && *link != job)
+        link = &(*link)->older[kinship];
+    if (link)
+        *link = job->older[kinship];
+    job->older[kinship] = *head;
+    job->kin[kinship] = head;
+    *head = job;
+}
+
+static void hold_hashes(struct assignment *all, struct job *job, const struct sketch *sketch)
+{
+    for (size_t i = 0; i < sketch->len; i++) {
+        const struct job *holder = id_map_get(&all->holder_of_hash, sketch->hashes[i]);
+
+        id_map_put(&all->holder_of_hash, sketch->hashes[i],
+                   !holder || holder == job ? job : &all->several);
+    }
+}
+
+static void add_run(struct assignment *all, struct job_run *run)
+{
+    struct job *job = find_job(all, run);
+
+    if (job) {
+        job->latest->is_latest = false;
+        job->shortest_gap_ms = least_present(job->shortest_gap_ms, gap_ms(job, run));
+        job->has_had_one_name &= job->latest->name == run->name;
+    } else {
+        job = ARENA_NEW(all->arena, struct job, 1);
+        *job = (struct job){.shortest_gap_ms = NO_VALUE, .has_had_one_name = true};
+        job->key = run->clues.interactive == 1 ? NULL : job_keys_make(&all->keys, &run->clues);
+    }
+    for (enum kinship kinship = 0; kinship < NKINSHIPS; kinship++)
+        if (kinship != BY_TAG || run->clues.job_tag)
+            join_kin(all, job, run, kinship);
+    if (job->key && (!job->latest || job->latest->work != run->work))
+        hold_hashes(all, job, run->sketch);
+    if (!job->typical || !run_was_cut_short(run) || run_was_cut_short(job->typical))
+        job->typical = run;
+    run->job = job->key;
+    run->previous = job->latest;
+    run->is_latest = true;
+    job->latest = run;
+    job->nruns++;
+    id_map_put(&all->job_by_name, name_key(run), job);
+    id_map_put(&all->job_by_work, work_key(run), job);
+}
+
+void jobs_assign(struct run_list *list)
+{
+    struct assignment all = {.arena = &list->texts.arena, .keys.texts = &list->texts};
+    struct id_map *maps[] = {&all.last_by_name, &all.last_by_job_name, &all.last_by_work,
+                             &all.job_by_name,  &all.job_by_work,      &all.holder_of_hash};
+
+    VEC_EACH (run, list->runs) {
+        if (run->next_attempt)
+            continue;
+        id_map_put(&all.last_by_name, owned(run, run->name), run);
+        id_map_put(&all.last_by_job_name, kin_key(run, BY_JOB_NAME), run);
+        id_map_put(&all.last_by_work, work_key(run), run);
+    }
+    VEC_EACH (run, list->runs)
+        if (!run->next_attempt)
+            add_run(&all, run);
+    for (size_t i = list->runs.len; i-- > 0;)
+        if (list->runs.items[i].next_attempt)
+            list->runs.items[i].job = list->runs.items[i].next_attempt->job;
+    for (size_t i = 0; i < ARRAY_LEN(maps); i++)
+        id_map_release(maps[i]);
+    for (enum kinship kinship = 0; kinship < NKINSHIPS; kinship++)
+        id_map_release(&all.newest_kin[kinship]);
+    job_keys_release(&all.keys);
+}
+
+int jobs_update(struct store *store, struct err *err)
+{
+    struct run_list list = {0};
+    int rc = runs_load(&list, store, err);
+
+    jobs_assign(&list);
+    VEC_EACH (run, list.runs)
+        if (run->job != run->clues.job) /* both are interned */
+            store_set_job(store, run_key_of(run), run->job);
+    runs_release(&list);
+    return rc < 0 ? -1 : store_check(store, err);
+}
+
+int fleet_open(struct store *store, const char *profile_directory, struct err *err)
+{
+    if (store_open_to_read(store, profile_directory, err) < 0)
+        return -1;
+    return store->is_copy ? jobs_update(store, err) : 0;
+}

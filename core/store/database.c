@@ -1,0 +1,264 @@
+#include "core/store/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+
+#define BUSY_TIMEOUT_MS 60000
+#define DECIMAL_PLACES 6
+#define DECIMAL_SCALE 1e6
+
+static void note_failure(struct database *db, int code)
+{
+    int system_error = errno; /* sqlite3_system_errno() misses some */
+    bool is_of_system = system_error && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+
+    if (db->has_failed)
+        return;
+    db->has_failed = true;
+    db->is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    err_describe(&db->failure, "cannot %s '%s': %s", db->may_write ? "write" : "read", db->path,
+                 code == SQLITE_FULL    ? strerror(ENOSPC)
+                 : is_of_system         ? strerror(system_error)
+                 : code == SQLITE_ERROR ? sqlite3_errmsg(db->connection)
+                                        : sqlite3_errstr(code));
+}
+
+static bool succeeds(struct database *db, int code)
+{
+    if (code != SQLITE_OK)
+        note_failure(db, code);
+    return !db->has_failed;
+}
+
+static int keep_path(sqlite3_vfs *vfs, const char *path, int room, char *out)
+{
+    (void)vfs;
+    sqlite3_snprintf(room, out, "%s", path);
+    return SQLITE_OK;
+}
+
+/* SQLite takes no path of over 512 bytes. So it is given one through an open directory, and a file
+ * system layer that does not resolve that into the long one. */
+static const char *layer_for(enum database_access access)
+{
+    static const char *const names[][2] = {{"unix", "as-given"}, {"unix-none", "as-given-none"}};
+    static sqlite3_vfs layers[ARRAY_LEN(names)];
+    size_t which = access == DATABASE_PRIVATE;
+    const sqlite3_vfs *original = layers[which].zName ? NULL : sqlite3_vfs_find(names[which][0]);
+
+    if (original) {
+        layers[which] = *original;
+        layers[which].zName = names[which][1];
+        layers[which].xFullPathname = keep_path;
+        sqlite3_vfs_register(&layers[which], false);
+    }
+    return names[which][1];
+}
+
+/* SQLite would create it as 0644. Closing an existing one would drop this process's locks on it. */
+static int create_file(int directory_fd, const char *name)
+{
+    int fd = openat(directory_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+    return fd < 0 ? -(errno != EEXIST) : close(fd);
+}
+
+void database_open(struct database *db, const char *directory, const char *name,
+                   enum database_access access)
+{
+    bool writes = access == DATABASE_SHARED || access == DATABASE_PRIVATE;
+    int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX |
+                (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+    struct buf uri = {0};
+
+    *db = (struct database){.path = directory ? path_join(directory, name) : xstrdup(name),
+                            .directory_fd = -1,
+                            .may_write = writes};
+    if (directory) {
+        db->directory_fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (db->directory_fd < 0 || (writes && create_file(db->directory_fd, name) < 0)) {
+            err_describe_errno(&db->failure, "cannot open '%s'", db->path);
+            db->has_failed = true;
+            return;
+        }
+        buf_printf(&uri, "file:/proc/self/fd/%d/%s?immutable=%d", db->directory_fd, name,
+                   access == DATABASE_FROZEN);
+    }
+    if (succeeds(db, sqlite3_open_v2(buf_text(&uri), &db->connection, flags, layer_for(access))))
+        sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
+    buf_release(&uri);
+}
+
+void database_close(struct database *db)
+{
+    for (sqlite3_stmt *next; db->connection && (next = sqlite3_next_stmt(db->connection, NULL));)
+        sqlite3_finalize(next);
+    sqlite3_close(db->connection);
+    if (db->path && db->directory_fd >= 0)
+        close(db->directory_fd);
+    text_map_release(&db->statements);
+    free(db->path);
+    *db = (struct database){0};
+}
+
+int database_check(const struct database *db, struct err *err)
+{
+    if (!db->has_failed)
+        return 0;
+    *err = db->failure;
+    return -1;
+}
+
+int database_remove_journals(const char *path, struct err *err)
+{
+    static const char *const suffixes[] = {"-journal", "-wal", "-shm"};
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(suffixes); i++) {
+        char *journal = xasprintf("%s%s", path, suffixes[i]);
+
+        if (unlink(journal) < 0 && errno != ENOENT)
+            rc = err_errno(err, "cannot remove '%s'", journal);
+        free(journal);
+    }
+    return rc;
+}
+
+void database_copy(struct database *to, struct database *from)
+{
+    if (to->has_failed)
+        return;
+
+    sqlite3_backup *backup = sqlite3_backup_init(to->connection, "main", from->connection, "main");
+
+    if (backup)
+        sqlite3_backup_step(backup, -1);
+    succeeds(to, backup ? sqlite3_backup_finish(backup) : sqlite3_errcode(to->connection));
+}
+
+void database_execute(struct database *db, const char *sql)
+{
+    if (!db->has_failed)
+        succeeds(db, sqlite3_exec(db->connection, sql, NULL, NULL, NULL));
+}
+
+static sqlite3_stmt *statement_for(struct database *db, const char *sql)
+{
+    sqlite3_stmt *statement = text_map_get(&db->statements, str_of(sql));
+
+    if (db->has_failed)
+        return NULL;
+    if (statement)
+        sqlite3_reset(statement);
+    else if (succeeds(db, sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL)))
+        text_map_put(&db->statements, str_of(sqlite3_sql(statement)), statement);
+    return statement;
+}
+
+sqlite3_stmt *database_prepare(struct database *db, const char *sql, const char *types, ...)
+{
+    static const struct column text = {.type = COLUMN_TEXT}, integer = {.type = COLUMN_INT};
+    sqlite3_stmt *statement = statement_for(db, sql);
+    va_list arguments;
+
+    va_start(arguments, types);
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 't')
+            database_bind_cell(db, statement, i + 1, &text,
+                               &(const char *){va_arg(arguments, const char *)});
+        else
+            database_bind_cell(db, statement, i + 1, &integer,
+                               &(int64_t){va_arg(arguments, int64_t)});
+    }
+    va_end(arguments);
+    return statement;
+}
+
+static int bind_cell(sqlite3_stmt *statement, int parameter, const struct column *column,
+                     const void *cell)
+{
+    if (cell_is_absent(column, cell))
+        return sqlite3_bind_null(statement, parameter);
+    switch (column->type) {
+    case COLUMN_TEXT:
+        return sqlite3_bind_text(statement, parameter, *(const char *const *)cell, -1,
+                                 SQLITE_STATIC);
+    case COLUMN_DECIMAL:
+        return sqlite3_bind_double(statement, parameter,
+                                   decimal_to_double(*(const struct decimal *)cell));
+    default:
+        return sqlite3_bind_int64(statement, parameter, *(const int64_t *)cell);
+    }
+}
+
+void database_bind_cell(struct database *db, sqlite3_stmt *statement, int parameter,
+                        const struct column *column, const void *cell)
+{
+    if (!db->has_failed)
+        succeeds(db, bind_cell(statement, parameter, column, cell));
+}
+
+bool database_step(struct database *db, sqlite3_stmt *statement)
+{
+    int code = db->has_failed ? SQLITE_DONE : sqlite3_step(statement);
+
+    if (code == SQLITE_ROW)
+        return true;
+    if (code != SQLITE_DONE)
+        note_failure(db, code);
+    sqlite3_reset(statement);
+    return false;
+}
+
+static int64_t integer_at(sqlite3_stmt *statement, int place)
+{
+    return sqlite3_column_type(statement, place) == SQLITE_NULL
+               ? NO_VALUE
+               : sqlite3_column_int64(statement, place);
+}
+
+int64_t database_run(struct database *db, sqlite3_stmt *statement)
+{
+    int64_t value = database_step(db, statement) ? integer_at(statement, 0) : NO_VALUE;
+
+    sqlite3_reset(statement);
+    return value;
+}
+
+static struct decimal decimal_at(sqlite3_stmt *statement, int place)
+{
+    if (sqlite3_column_type(statement, place) == SQLITE_NULL)
+        return NO_DECIMAL;
+    return (struct decimal){number_round(sqlite3_column_double(statement, place) * DECIMAL_SCALE),
+                            DECIMAL_PLACES};
+}
+
+static const char *text_at(sqlite3_stmt *statement, int place, struct intern_pool *texts)
+{
+    if (sqlite3_column_type(statement, place) == SQLITE_NULL)
+        return NULL;
+
+    const char *text = (const char *)sqlite3_column_text(statement, place);
+
+    if (!text)
+        alloc_fail();
+    return texts ? intern(texts, str_of(text)) : text;
+}
+
+void database_read_row(sqlite3_stmt *statement, const struct table_def *table,
+                       struct intern_pool *texts, void *row)
+{
+    char *cell = row;
+
+    for (int i = 0; i < (int)table->ncolumns; cell += cell_size(&table->columns[i++])) {
+        if (table->columns[i].type == COLUMN_TEXT)
+            *(const char **)cell = text_at(statement, i, texts);
+        else if (table->columns[i].type == COLUMN_DECIMAL)
+            *(struct decimal *)cell = decimal_at(statement, i);
+        else
+            *(int64_t *)cell = integer_at(statement, i);
+    }
+}

@@ -1,0 +1,37 @@
+/* How folders get into the store. For core/store alone. */
+#ifndef CORE_STORE_INTAKE_H
+#define CORE_STORE_INTAKE_H
+
+#include "core/store/store.h"
+
+/* Ready for the rows of one run or, with a NULL `key`, for those of a table by first column. */
+struct inserter *store_inserter(struct store *store, const struct table_def *table,
+                                const struct run_key *key);
+/* Takes in a folder of which the store knows nothing. One without a summary is passed over. */
+int intake_add(struct store *store, const char *name, struct err *err);
+/* Forgets all about the folder of that name, and about its run. */
+void intake_forget(struct store *store, const char *name);
+/* Leaves the folder out from now on. */
+void intake_note_damage(struct store *store, const char *name, const char *damage);
+/* Whether a failure to read a folder tells of the folder, and not of the moment or of this release.
+ */
+bool failure_is_damage(const struct err *err);
+
+/* Whether the store lists exactly the folders that are there. */
+int sync_is_needed(struct store *store, bool *is_needed, struct err *err);
+/* Brings the store in line with the folders. With `distrusts`, it also looks whether each still has
+ * the summary that it had, since a writer died between a rename and its commit. */
+int sync_with_folders(struct store *store, bool distrusts, struct err *err);
+
+/* What is known of a folder since the store was opened. */
+enum folder_verdict { FOLDER_UNCHECKED, FOLDER_WHOLE, FOLDER_DAMAGED };
+
+struct checked_folder {
+    enum folder_verdict verdict;
+    const char *damage;
+    bool was_known, was_told; /* as damaged before the store was opened; in a warning since */
+};
+
+struct checked_folder *store_checked_folder(struct store *store, const char *name);
+
+#endif

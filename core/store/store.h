@@ -1,0 +1,108 @@
+/* facts.db: what an output remembers of every run, and the one way in which analyses read it.
+ *
+ * The folders stay the original. The store is brought in line with them whenever it is opened,
+ * which also builds one that is missing or damaged. Only the history of runs whose folders --keep
+ * removed, and the logs' fingerprints, are in the store alone. */
+#ifndef CORE_STORE_STORE_H
+#define CORE_STORE_STORE_H
+
+#include "core/model/properties.h"
+#include "core/store/schema.h"
+
+struct store {
+    struct database db;
+    char *directory;
+    bool is_writer;           /* it may change the output */
+    bool is_copy;             /* a reader's own temporary copy, which may be changed too */
+    bool cleaned_secrets;     /* from folders of format 1, whose reports hold them as well */
+    struct buf warnings;      /* a line for each, for the user */
+    struct text_map verdicts; /* on the folders that were checked, by name */
+    VEC(const char *) damaged_names;
+    struct arena arena;
+    struct inserter *inserters; /* parallel to store_tables */
+    int64_t committed_at_ms;
+};
+
+/* Close the store after each of these, also after a failure. */
+
+/* For the holder of the output's lock. Folders of format 1 are migrated. */
+int store_open_to_write(struct store *store, const char *profile_directory, struct err *err);
+/* One state of the output, whatever a sweep does meanwhile. It changes nothing there: if facts.db
+ * is missing or behind the folders, it works on a temporary copy. Analyses call fleet_open(). */
+int store_open_to_read(struct store *store, const char *profile_directory, struct err *err);
+/* A temporary store of one application folder. */
+int store_open_on_folder(struct store *store, const char *folder, struct err *err);
+
+/* These make the writer's changes durable: at once, or if the last time was some seconds ago. */
+int store_commit(struct store *store, struct err *err);
+int store_commit_now_and_then(struct store *store, struct err *err);
+/* Makes them durable, and notes that the store agrees with the folders. Nothing may change after.
+ */
+int store_finish(struct store *store, struct err *err);
+/* What was not committed is lost. A writer sets a damaged file aside. Safe on a zeroed value. */
+void store_close(struct store *store);
+
+/* For functions below that return nothing: whether any of them has failed. */
+static inline int store_check(const struct store *store, struct err *err)
+{
+    return database_check(&store->db, err);
+}
+
+/* Reading. */
+
+/* The rows of a query, as the struct of `table`, which names the columns that are wanted. `rest` is
+ * the SQL from FROM on. Step with database_step(), and read with database_read_row(). */
+sqlite3_stmt *store_select(struct store *store, const struct table_def *table, const char *rest);
+/* The same for a query with one parameter, a text; and for one that has WHERE_RUN. */
+sqlite3_stmt *store_select_where(struct store *store, const struct table_def *table,
+                                 const char *rest, const char *text);
+sqlite3_stmt *store_select_run(struct store *store, const struct table_def *table, const char *rest,
+                               struct run_key key);
+/* Appends the first cell of each row of a query. */
+void store_list_texts(struct store *store, const char *sql, name_list *texts);
+
+/* Appends the runs whose folders are whole, by start time, then id, then attempt. Unless
+ * `checks_folders`, it goes by what is known, and opens none. */
+int store_list_folders(struct store *store, bool checks_folders, struct folder_list *list,
+                       struct err *err);
+/* Appends one run. 1 if it did, and 0 if the run has no whole folder. */
+int store_find_folder(struct store *store, struct run_key key, struct folder_list *list,
+                      struct err *err);
+bool store_has_folders(struct store *store);
+/* Checks the folders of `list` from `first` on, and takes out those that are damaged. */
+int store_drop_damaged(struct store *store, struct folder_list *list, size_t first,
+                       struct err *err);
+/* 1 if the folder's files have their recorded sizes. If not, 0, and the folder counts as damaged.
+ */
+int store_check_folder(struct store *store, const char *name, struct err *err);
+/* Reads every table of every folder, since a power cut can also leave zeros in a file of the right
+ * size. 1 if it found a damaged folder that was not known. */
+int store_look_for_damage(struct store *store, struct err *err);
+/* Adds a warning for each damaged folder: those found since opening, or all. */
+void store_warn_of_damage(struct store *store, bool all);
+
+/* Visits a run's rows of any table of the catalog, as table_read() does. The tables that are asked
+ * about many runs at once come from the store, and the bulky rest from the folder. */
+int store_read_rows(const struct app_folder *run, const struct table_def *table, row_visitor *visit,
+                    void *context, struct err *err);
+/* Fills zeroed `facts`, which the caller releases also on failure. The texts of `facts->app` are
+ * the run's own. */
+int store_load_facts(const struct app_folder *run, struct facts *facts, struct err *err);
+/* Adds the Spark and system properties. */
+int store_load_settings(const struct app_folder *run, struct properties *settings,
+                        struct intern_pool *texts, struct err *err);
+
+/* Changing, for the writer. */
+
+/* Takes in the folder that now has this name, in place of what had the name. */
+int store_take_folder(struct store *store, const char *name, struct err *err);
+void store_rename_folder(struct store *store, const char *from, const char *to);
+/* Keeps the folder's row in `applications`, and nothing else of it. */
+void store_reduce_to_history(struct store *store, const char *name);
+void store_set_job(struct store *store, struct run_key key, const char *job);
+/* Copies the runs that `source` has only as history, unless the store has them. */
+void store_take_history(struct store *store, struct store *source);
+/* `row` is of a table whose layout is BY_FIRST_COLUMN. */
+void store_put(struct store *store, const struct table_def *table, const void *row);
+
+#endif

@@ -1,0 +1,19 @@
+/* --keep: the folders of old runs go, and their one-row history stays. */
+#ifndef SCHEDULER_KEEP_H
+#define SCHEDULER_KEEP_H
+
+#include "scheduler/output.h"
+
+/* A stretch of time that ends with the newest start in a store, or now if that is earlier. So an
+ * output whose sweeps have stopped keeps its last runs, and one wrong clock cannot empty it. */
+struct period {
+    int64_t length_ms; /* 0 is no limit */
+    int64_t now_ms;
+};
+
+/* Runs that started before this are outside the period. NO_VALUE if none is. */
+int64_t period_start_ms(struct period period, struct store *store);
+/* Removes the folders of the runs that started before the period. */
+int keep_apply(struct output *output, struct period period, struct err *err);
+
+#endif
