@@ -2,8 +2,7 @@
 #include "core/input/codec/codecs.h"
 #include "core/input/codec/inflate.h"
 
-enum { FLAGS_AT = 3, HEADER_LEN = 10, TRAILER_LEN = 8 };
-enum { HAS_HEADER_CRC = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16 };
+#define TRAILER_LEN 8
 
 struct gzip_stream {
     struct stream stream;
@@ -11,37 +10,22 @@ struct gzip_stream {
     struct inflate_state inflater;
 };
 
-/* These three return as feed_fill does. */
-static int skip_text(struct feed *input, struct err *err)
+/* These two return as feed_fill does. isal_inflate() could pass the header by itself, but not one
+ * that comes in several reads. */
+static int read_header(struct inflate_state *inflater, struct feed *input, struct err *err)
 {
-    int rc;
+    struct isal_gzip_header header = {0};
+    int status = ISAL_END_INPUT, rc = 1;
 
-    do
-        rc = feed_fill(input, 1, err);
-    while (rc > 0 && *input->at++);
-    return rc;
-}
-
-static int read_header(struct feed *input, struct err *err)
-{
-    int rc = feed_fill(input, HEADER_LEN, err);
-
-    if (rc <= 0)
-        return rc;
-    if (!feed_starts_with(input, STR(GZIP_MAGIC)))
+    isal_inflate_init(inflater);
+    while (status == ISAL_END_INPUT && (rc = feed_fill(input, 1, err)) > 0) {
+        inflater->next_in = input->at;
+        inflater->avail_in = (uint32_t)feed_len(input);
+        status = isal_read_gzip_header(inflater, &header);
+        input->at = inflater->next_in;
+    }
+    if (status == ISAL_INVALID_WRAPPER || status == ISAL_UNSUPPORTED_METHOD)
         return err_set(err, "corrupt gzip data: other bytes follow the last member");
-
-    int flags = input->at[FLAGS_AT];
-
-    input->at += HEADER_LEN;
-    if (flags & HAS_EXTRA && (rc = feed_fill(input, 2, err)) > 0)
-        rc = feed_skip(input, 2 + little_endian(input->at, 2), err);
-    if (rc > 0 && flags & HAS_NAME)
-        rc = skip_text(input, err);
-    if (rc > 0 && flags & HAS_COMMENT)
-        rc = skip_text(input, err);
-    if (rc > 0 && flags & HAS_HEADER_CRC)
-        rc = feed_skip(input, 2, err);
     return rc;
 }
 
@@ -67,7 +51,7 @@ static int begin_member(struct gzip_stream *gzip, struct feed *input, struct err
         input->at++;
     if (rc <= 0)
         return rc;
-    rc = read_header(input, err);
+    rc = read_header(&gzip->inflater, input, err);
     if (rc <= 0)
         return decoder_stop(&gzip->stream, rc);
     inflate_begin(&gzip->inflater);
