@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmark import scaling
+from benchmark import scaling, streams
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/logs"
 LZ4_BLOCK_BYTES = 32 * 1024
@@ -78,7 +78,7 @@ def as_spark_lz4(blocks: Iterator[bytes]) -> Iterator[bytes]:
 class Inputs:
     def __init__(self, corpus: Path | None, directory: Path) -> None:
         self.root, self.sources = (corpus, CORPUS) if corpus else (FIXTURES, BUNDLED)
-        self.directory = directory / ("corpus" if corpus else "fixtures")
+        self.directory = directory / ("from-corpus" if corpus else "from-fixtures")
 
     def _real(self, pattern: str) -> list[Path]:
         found = sorted(self.root.glob(pattern))
@@ -109,10 +109,17 @@ class Inputs:
         text = scaling.one_stage(self._real(self.sources.long["long-gpu"][0])[0], tasks)
         return self._made(f"one-stage-{tasks}.zstd", lambda out: scaling.write_zstd(text, out))
 
-    def fleet(self, count: int = 1000) -> Path:
+    def fleet(self, count: int = 1000, first: int = 0) -> Path:
         logs = [log for pattern in self.sources.fleet for log in self._real(pattern)]
-        name = "fleet" if count == 1000 else f"fleet-{count}"
-        return self._made(name, lambda out: scaling.write_fleet(logs, count, out))
+        name = (
+            "fleet" + (f"-{count}" if count != 1000 else "") + (f"-from-{first}" if first else "")
+        )
+        numbers = range(first, first + count)
+        return self._made(name, lambda out: scaling.write_fleet(logs, numbers, out))
+
+    def stream(self, batches: int) -> Path:
+        text = streams.micro_batches(batches)
+        return self._made(f"stream-{batches}.zstd", lambda out: scaling.write_zstd(text, out))
 
     def recoded(self, codec: str) -> Path:
         """long-gpu as "plain", "gz", Spark's "lz4", or "lz4-frame" for the lz4 tool."""

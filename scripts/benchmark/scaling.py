@@ -1,5 +1,7 @@
 """Makes large event logs out of real ones."""
 
+import ctypes
+import functools
 import re
 import subprocess
 from collections.abc import Iterable, Iterator
@@ -8,6 +10,11 @@ from pathlib import Path
 WORK = re.compile(rb'\{"Event":"[\w.]*SparkListener(Task|Stage|Job|SQL|DriverAccum)')
 APPLICATION_END = b'{"Event":"SparkListenerApplicationEnd"'
 TASK_END = b'{"Event":"SparkListenerTaskEnd"'
+# Spark flushes its log after every other event.
+UNFLUSHED = re.compile(
+    rb'\{"Event":"SparkListener(Task|StageSubmitted|StageExecutorMetrics|EnvironmentUpdate)'
+)
+ZSTD_LEVEL_PARAMETER, ZSTD_CONTINUE, ZSTD_END = 100, 0, 2
 APP_ID = re.compile(rb'"App ID":"([^"]+)"')
 KEYS = {
     "stage": rb'"Stage ID":|"Stage IDs":|"Parent IDs":',
@@ -41,9 +48,54 @@ def compress(pieces: Iterable[bytes], command: list[str], out: Path) -> None:
         raise subprocess.CalledProcessError(tool.returncode, command)
 
 
+class ZstdBuffer(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_char_p), ("size", ctypes.c_size_t), ("at", ctypes.c_size_t))
+
+
+class SparkZstd:
+    """Compresses as Spark does: as a stream at level 1, with no size stated."""
+
+    def __init__(self) -> None:
+        self.zstd = ctypes.CDLL("libzstd.so.1")
+        self.zstd.ZSTD_createCCtx.restype = ctypes.c_void_p
+        self.context = ctypes.c_void_p(self.zstd.ZSTD_createCCtx())
+        self.zstd.ZSTD_CCtx_setParameter(self.context, ZSTD_LEVEL_PARAMETER, 1)
+        self.room = ctypes.create_string_buffer(1 << 18)
+
+    def add(self, text: bytes, mode: int = ZSTD_CONTINUE) -> bytes:
+        source, stored = ZstdBuffer(text, len(text), 0), b""
+        while True:
+            target = ZstdBuffer(ctypes.cast(self.room, ctypes.c_char_p), len(self.room), 0)
+            buffers = ctypes.byref(target), ctypes.byref(source)
+            left = self.zstd.ZSTD_compressStream2(self.context, *buffers, mode)
+            assert left >= 0
+            stored += ctypes.string_at(self.room, target.at)
+            if source.at == source.size and (mode == ZSTD_CONTINUE or not left):
+                return stored
+
+    def end_frame(self) -> bytes:
+        return self.add(b"", ZSTD_END)
+
+
 def write_zstd(pieces: Iterable[bytes], out: Path) -> None:
-    """At level 1, as Spark writes it."""
-    compress(pieces, ["zstd", "-1", "-q"], out)
+    """PIECES are whole lines. A frame ends wherever Spark would flush."""
+    zstd, is_open = SparkZstd(), False
+    with out.open("wb") as file:
+        for line in (line for piece in pieces for line in piece.splitlines(keepends=True)):
+            is_open = bool(UNFLUSHED.match(line))
+            file.write(zstd.add(line) + (b"" if is_open else zstd.end_frame()))
+        if is_open:
+            file.write(zstd.end_frame())
+
+
+def flushes(text: bytes) -> Iterator[bytes]:
+    """The text of each frame."""
+    start = end = 0
+    for line in text.splitlines(keepends=True):
+        end += len(line)
+        if end == len(text) or not UNFLUSHED.match(line):
+            yield text[start:end]
+            start = end
 
 
 def template(text: bytes) -> tuple[bytes, list[tuple[str, int]]]:
@@ -89,12 +141,22 @@ def one_stage(log: Path, tasks: int) -> Iterator[bytes]:
             yield from (forms[n % len(forms)] % (10**7 + n) for n in range(tasks - len(largest)))
 
 
-def write_fleet(logs: list[Path], count: int, out: Path) -> None:
-    """COUNT applications with distinct ids, LOGS taken in turn."""
+def write_fleet(logs: list[Path], numbers: range, out: Path) -> None:
+    """An application for each of NUMBERS, with LOGS taken in turn."""
+    zstd = SparkZstd()
+
+    def frame(text: bytes) -> bytes:
+        return zstd.add(text) + zstd.end_frame()
+
+    unchanged_frame = functools.cache(frame)
+    sources = [(APP_ID.findall(text)[0], list(flushes(text))) for text in map(read, logs)]
     out.mkdir()
-    texts = [read(log) for log in logs]
-    for number in range(count):
-        text, name = texts[number % len(texts)], f"application_1700000000000_{number + 1:05}"
-        app_id = APP_ID.search(text)
-        assert app_id
-        write_zstd([text.replace(app_id[1], name.encode())], out / f"{name}.zstd")
+    for number in numbers:
+        (old, texts), new = (
+            sources[number % len(logs)],
+            f"application_1700000000000_{number + 1:05}",
+        )
+        with (out / f"{new}.zstd").open("wb") as file:
+            for text in texts:
+                renamed = text.replace(old, new.encode())
+                file.write(unchanged_frame(text) if renamed is text else frame(renamed))

@@ -1,16 +1,21 @@
 """What is measured. Each suite prints one Markdown table, a row at a time."""
 
 import csv
+import statistics
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmark import ordering
 from benchmark.inputs import Inputs
 from benchmark.timing import Cost, Timer, Words
 
 FLEET_WORKERS = "2"
 GROWTH = 10
 LARGE_FLEET = 12_000
+HISTORY = 20_000
+STREAM_BATCHES = (20_000, 1_000_000)
+PROJECTED_CORES = 16
 STAGE_TASKS = 2_000_000
 
 
@@ -21,15 +26,16 @@ class Bench:
     timer: Timer
     upstream: Words | None
 
-    def sparkprof(self, log: Path, *options: str) -> Words:
-        return [self.program, "--quiet", "-j", FLEET_WORKERS, "-o", self.timer.out, *options, log]
+    def sparkprof(self, log: Path, *options: str, out: Path | None = None) -> Words:
+        out = out or self.timer.out
+        return [self.program, "--quiet", "-j", FLEET_WORKERS, "-o", out, *options, log]
 
     def only_file(self, name: str) -> Path:
         return next(self.timer.out.glob(f"*/*/{name}"))
 
 
 def zstd_test(log: Path) -> Words:
-    return ["zstd", "-tq", *(["-r"] if log.is_dir() else []), log]
+    return ["zstd", "-tq", "--no-asyncio", *(["-r"] if log.is_dir() else []), log]
 
 
 def seconds(value: float) -> str:
@@ -66,7 +72,8 @@ def speed(bench: Bench) -> None:
     logs = [inputs.small(), *map(inputs.long, inputs.sources.long), inputs.fleet()]
     beside = ["Upstream: wall, CPU, peak", "Upstream over sparkprof"] if bench.upstream else []
     header("Input", "`zstd -t`", "Wall", "CPU", "Peak", "Over `zstd -t`", *beside)
-    for log, options in [*((log, []) for log in logs), (inputs.fleet(), ["--combined"])]:
+    fleet_options = [["--combined", "--html", "--sqlite"], ["--tables", "facts"]]
+    for log, options in [*((log, []) for log in logs), *((logs[-1], o) for o in fleet_options)]:
         floor, ours = bench.timer.side_by_side(zstd_test(log), bench.sparkprof(log, *options))
         theirs = [""] * len(beside)
         if bench.upstream and not options:
@@ -131,6 +138,8 @@ def growth(bench: Bench) -> None:
         bench.sparkprof(wide),
     )
     log = bench.inputs.long("long-gpu")
+    replayed = bench.sparkprof(log, "--what-if-cores", "32,64,256,512")
+    compared(bench, "`long-gpu --what-if-cores`", "`long-gpu`", bench.sparkprof(log), replayed)
     drawn = bench.sparkprof(log, "--generate-timeline")
     compared(bench, "`long-gpu --generate-timeline`", "`long-gpu`", bench.sparkprof(log), drawn)
     print(f"\nThat timeline is {bench.only_file('timeline.svg').stat().st_size / 1e6:.2f} MB.")
@@ -156,4 +165,40 @@ def fleets(bench: Bench) -> None:
         row(name, *figures(again), "the first run", seconds(first.wall_s), share)
 
 
-SUITES = {suite.__name__: suite for suite in (speed, codecs, growth, fleets)}
+def night(bench: Bench) -> None:
+    """Each round is another night, so the history grows by its logs."""
+    timer, history = bench.timer, bench.timer.scratch / "history"
+    timer.once(bench.sparkprof(bench.inputs.fleet(HISTORY), "--incremental"))
+    timer.out.rename(history)
+    fresh, later = [], []
+    for number in range(timer.rounds):
+        logs = bench.inputs.fleet(first=HISTORY + 1000 * number)
+        fresh.append(timer.once(bench.sparkprof(logs, "--incremental")))
+        later.append(timer.once(bench.sparkprof(logs, "--incremental", out=history)))
+    before, after = Cost.typical(fresh), Cost.typical(later)
+    name, ratio = f"1,000 new logs after {HISTORY:,}, `--incremental`", after.wall_s / before.wall_s
+    comparison_header()
+    row(name, *figures(after), "an empty output", seconds(before.wall_s), f"{ratio:.2f} x")
+
+
+def stream(bench: Bench) -> None:
+    header("Micro-batches", "Wall", "CPU", "Peak")
+    for batches in STREAM_BATCHES:
+        cost = bench.timer.once(bench.sparkprof(bench.inputs.stream(batches)))
+        with bench.only_file("queries.csv").open(newline="") as file:
+            if sum(1 for _ in csv.DictReader(file)) != batches:
+                sys.exit(f"bench: queries.csv lacks some of {batches} micro-batches")
+        row(f"{batches:,}", *figures(cost))
+
+
+def order(bench: Bench) -> None:
+    header("Input", "CPU time that stays in order", f"Projected gain on {PROJECTED_CORES} cores")
+    for log in map(bench.inputs.long, bench.inputs.sources.long):
+        command = bench.sparkprof(log, "-j", "1")
+        rounds = range(bench.timer.rounds)
+        share = statistics.median(ordering.share_in_order(command, bench.timer) for _ in rounds)
+        gain = 1 / (share + (1 - share) / PROJECTED_CORES)
+        row(f"`{log.name}`", f"{share:.1%}", f"{gain:.1f} x")
+
+
+SUITES = {suite.__name__: suite for suite in (speed, codecs, growth, fleets, night, stream, order)}

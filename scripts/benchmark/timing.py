@@ -19,6 +19,15 @@ class Cost:
     cpu_s: float
     peak_mb: float  # of the largest process
 
+    @staticmethod
+    def typical(costs: Sequence["Cost"]) -> "Cost":
+        """Median times, and the highest peak."""
+        return Cost(
+            statistics.median(cost.wall_s for cost in costs),
+            statistics.median(cost.cpu_s for cost in costs),
+            max(cost.peak_mb for cost in costs),
+        )
+
 
 class Timer:
     """Commands write to `out`, which is empty at the start of each unless `keep` is set."""
@@ -48,13 +57,6 @@ class Timer:
         return Cost(wall_s, usage.ru_utime + usage.ru_stime, int(peak.read_text()) * 1024 / 1e6)
 
     def side_by_side(self, *commands: Words, keep: bool = False) -> list[Cost]:
-        """Runs the commands in turn, round after round: median times, and the highest peak."""
+        """Runs the commands in turn, round after round."""
         rounds = [[self.once(command, keep) for command in commands] for _ in range(self.rounds)]
-        return [
-            Cost(
-                statistics.median(cost.wall_s for cost in costs),
-                statistics.median(cost.cpu_s for cost in costs),
-                max(cost.peak_mb for cost in costs),
-            )
-            for costs in zip(*rounds, strict=True)
-        ]
+        return [Cost.typical(costs) for costs in zip(*rounds, strict=True)]
