@@ -3,7 +3,6 @@
 #include "core/base/buf.h"
 
 #define BLOCK_SIZE ((size_t)64 * 1024)
-#define ALIGNMENT ((size_t)8)
 
 struct arena_block {
     struct arena_block *next;
@@ -17,7 +16,7 @@ static char *add_block(struct arena *arena, size_t size)
 
     if (block && size == BLOCK_SIZE)
         arena->spare_blocks = block->next;
-    else
+    else if (!(block = spill_alloc(sizeof *block + size)))
         block = xmalloc(sizeof *block + size);
     block->size = size;
     block->next = arena->blocks;
@@ -25,21 +24,17 @@ static char *add_block(struct arena *arena, size_t size)
     return block->bytes;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+void *arena_alloc_slowly(struct arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
         alloc_fail();
-    size = (MAX(size, 1) + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+    size = ARENA_ALIGNED(size);
     arena->used_bytes += size;
-    if (UNLIKELY(size > arena->room)) {
-        /* A large request gets its own block, so that the current one is not abandoned. */
-        if (size > BLOCK_SIZE / 8)
-            return add_block(arena, size);
-        arena->next = add_block(arena, BLOCK_SIZE);
-        arena->room = BLOCK_SIZE;
-    }
-    arena->next += size;
-    arena->room -= size;
+    /* A large request gets its own block, so that the current one is not abandoned. */
+    if (size > BLOCK_SIZE / 8)
+        return add_block(arena, size);
+    arena->next = add_block(arena, BLOCK_SIZE) + size;
+    arena->room = BLOCK_SIZE - size;
     return arena->next - size;
 }
 
@@ -52,11 +47,16 @@ void *arena_zeroed(struct arena *arena, size_t count, size_t size)
     return memset(arena_alloc(arena, bytes), 0, bytes);
 }
 
-void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+void *arena_grow(struct arena *arena, const void *items, size_t *cap, size_t needed,
+                 size_t item_size)
 {
-    void *copy = arena_alloc(arena, size);
+    size_t old_bytes = *cap * item_size;
 
-    return size ? memcpy(copy, bytes, size) : copy;
+    *cap = MAX(needed, 2 * *cap);
+
+    void *moved = arena_zeroed(arena, *cap, item_size);
+
+    return old_bytes ? memcpy(moved, items, old_bytes) : moved;
 }
 
 char *arena_text(struct arena *arena, struct str slice)
@@ -95,7 +95,7 @@ void arena_reset(struct arena *arena)
             block->next = spare;
             spare = block;
         } else {
-            free(block);
+            spill_free(block);
         }
     }
     *arena = (struct arena){.spare_blocks = spare};
@@ -106,7 +106,7 @@ void arena_release(struct arena *arena)
     arena_reset(arena);
     for (struct arena_block *block = arena->spare_blocks, *next; block; block = next) {
         next = block->next;
-        free(block);
+        spill_free(block);
     }
     *arena = (struct arena){0};
 }

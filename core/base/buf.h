@@ -15,8 +15,10 @@ struct buf {
 /* Makes room for `extra` more bytes and a NUL, and returns where they go. */
 static inline char *buf_reserve(struct buf *buf, size_t extra)
 {
-    if (UNLIKELY(!buf->data || extra >= buf->cap - buf->len))
-        buf->data = vec_grow(buf->data, &buf->cap, MAX(buf->len + extra + 1, 64), 1);
+    if (UNLIKELY(!buf->data || extra >= buf->cap - buf->len)) {
+        buf->cap = MAX(MAX(buf->len + extra + 1, 64), buf->cap + buf->cap / 2);
+        buf->data = xrealloc(buf->data, buf->cap, 1);
+    }
     return buf->data + buf->len;
 }
 

@@ -40,6 +40,11 @@ const char *intern(struct intern_pool *pool, struct str text)
     return add(pool, text, known);
 }
 
+void intern_forget(struct intern_pool *pool)
+{
+    text_map_release(&pool->texts);
+}
+
 void intern_release(struct intern_pool *pool)
 {
     arena_release(&pool->arena);

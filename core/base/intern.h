@@ -13,6 +13,8 @@ struct intern_pool {
 
 /* Lasts until the pool is released. NULL for a slice that has no text. */
 const char *intern(struct intern_pool *pool, struct str text);
+/* Frees the index. The texts last, but one that comes again gets a new copy. */
+void intern_forget(struct intern_pool *pool);
 void intern_release(struct intern_pool *pool);
 
 #endif

@@ -5,7 +5,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "core/base/err.h"
 
 /* On one job. With more, the part that stays in order takes nearly all of the time. */
 #define THREAD_LIMIT 16
@@ -17,5 +18,11 @@ void threads_follow(const atomic_size_t *allowed);
 /* Signals stay the main thread's business. False if the system has no thread to give, which leaves
  * the work to those that there are. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* Calls `step` once with each index below `nsteps`, on threads_allowed() threads, and starts them
+ * in order. After a failure no step is started, and the error is that of the first step that
+ * failed, whatever the timing. */
+int threads_run(size_t nsteps, int (*step)(void *context, size_t index, struct err *err),
+                void *context, struct err *err);
 
 #endif

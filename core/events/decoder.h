@@ -15,23 +15,6 @@ enum line_kind {
     LINE_TOO_DEEP,  /* its plan is beyond PLAN_MAX_DEPTH */
 };
 
-/* What the entries of one accumulator have in common, shared by the digests of one batch. */
-struct accumulable_label {
-    int64_t id;
-    struct str name; /* raw */
-    /* The text before and after a task's two figures, which the next task is likely to repeat. */
-    struct str opening, closing;
-    /* The decoder's note of where the last value went. */
-    const struct stage *stage;
-    struct stage_accumulator *in_stage;
-};
-
-/* An entry of "Accumulables". */
-struct accumulable {
-    struct accumulable_label *label;
-    struct decimal value; /* absent if it is no number */
-};
-
 struct raw_pair {
     struct str name, value;
 };

@@ -15,6 +15,7 @@ static void free_reader(void *state)
     buf_release(&reader->name);
     VEC_RELEASE(reader->numbers);
     VEC_RELEASE(reader->accumulables);
+    VEC_RELEASE(reader->updates);
     free(reader);
 }
 
@@ -23,7 +24,8 @@ static void begin_batch(void *state, struct arena *room)
     struct event_reader *reader = state;
 
     reader->room = room;
-    memset((void *)reader->labels, 0, sizeof reader->labels);
+    memset((void *)reader->columns, 0, sizeof reader->columns);
+    memset((void *)reader->groups, 0, sizeof reader->groups);
 }
 
 static void *digest_event(void *state, struct str line, bool lasts)

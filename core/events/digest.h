@@ -7,7 +7,21 @@
 #include "core/events/decoder.h"
 #include "core/input/digester.h"
 
-#define LABEL_SLOTS 1024
+#define COLUMN_SLOTS 2048
+#define GROUP_SLOTS 32
+
+/* An entry of a stage's "Accumulables". */
+struct accumulable {
+    int64_t id;
+    struct str name;      /* raw */
+    struct decimal value; /* absent if it is no number */
+};
+
+/* An entry of a task's. */
+struct task_update {
+    struct update_column *column;
+    struct decimal value;
+};
 
 /* One thread's state. */
 struct event_reader {
@@ -19,8 +33,11 @@ struct event_reader {
     struct buf name;
     value_list numbers;
     VEC(struct accumulable) accumulables;
-    /* Those in `room` that were last seen, by the low bits of their ids. */
-    struct accumulable_label *labels[LABEL_SLOTS];
+    VEC(struct task_update) updates;
+
+    /* Those in `room` that were last used, by the low bits of the accumulator's or stage's id. */
+    struct update_column *columns[COLUMN_SLOTS];
+    struct task_group *groups[GROUP_SLOTS];
 };
 
 struct digester event_digester(const struct scanner *scanner);

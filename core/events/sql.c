@@ -4,6 +4,9 @@
 #include "core/events/families.h"
 #include "core/events/settings.h"
 
+/* Each micro-batch of a stream has texts of its own, so an index of them all would only grow. */
+#define RECENT_PLAN_TEXTS 40000
+
 /* The node being read. It is held by index, since reading its children moves the array. */
 struct node_reader {
     struct decoder *decoder;
@@ -104,8 +107,10 @@ JSON_OBJECT(read_node_fields, struct node_reader, NODE_FIELDS)
 
 static bool read_node(struct cursor *c, struct decoder *decoder, size_t depth)
 {
-    struct node_reader reader = {
-        .decoder = decoder, .index = decoder->plan.nodes.len, .depth = depth};
+    struct node_reader reader = {.decoder = decoder,
+                                 .index = decoder->plan.nodes.len,
+                                 .depth = depth,
+                                 .description = STR("")};
 
     if (depth > PLAN_MAX_DEPTH) {
         decoder->plan_too_deep = true;
@@ -118,13 +123,15 @@ static bool read_node(struct cursor *c, struct decoder *decoder, size_t depth)
     struct tree_node *node = &node_of(&reader)->tree;
 
     node->name = decoded_text(decoder, reader.name);
-    node->description = text_or_empty(decoder, reader.description);
+    node->description = intern(&decoder->app->plan_texts, decoded(decoder, reader.description));
     node->size = (uint32_t)(decoder->plan.nodes.len - reader.index);
     return true;
 }
 
 static bool read_plan(struct cursor *c, struct decoder *decoder)
 {
+    if (decoder->app->plan_texts.texts.len > RECENT_PLAN_TEXTS)
+        intern_forget(&decoder->app->plan_texts);
     decoder->plan.nodes.len = decoder->plan.metrics.len = decoder->plan.metadata.len = 0;
     return (cursor_peek(c) == 'n' && cursor_take(c, "null")) || read_node(c, decoder, 1);
 }
@@ -209,6 +216,7 @@ bool decode_query_start(struct decoder *decoder, struct cursor *c)
     query->root_id = event.root_id;
     query->description = decoded_text(decoder, event.description);
     query->start_ms = event.time_ms;
+    app_mind_memory(decoder->app, query);
     list_spark_properties(decoder, &decoder->pairs[SETTING_PAIRS]);
     if (event.has_settings)
         set_query_settings(decoder, query, &decoder->pairs[SETTING_PAIRS]);

@@ -10,8 +10,26 @@ struct task_end {
     int64_t finish_ms, heap_bytes;
     bool failed, killed;
     struct task task;
-    struct accumulables accumulables;
     struct event_reader *reader;
+};
+
+/* Tasks of one stage attempt and one batch, whose figures are added up before they get to the
+ * model. A task with an end reason has a group of its own, since only the fold knows whether it
+ * counts. */
+struct task_group {
+    int64_t stage_id, stage_attempt;
+    struct str type;
+    struct task_totals totals;
+    struct stage_attempt *attempt; /* once the totals are in it */
+};
+
+struct task_digest {
+    struct task_group *group;
+    const struct packed_task *task;
+    const struct update_column *new_columns;
+    struct str executor_id, host, reason;
+    int64_t heap_bytes;
+    bool failed, killed;
 };
 
 #define METRIC(name) cursor_int(c, &to->metrics[name])
@@ -79,7 +97,7 @@ JSON_OBJECT(read_metrics, struct task, METRICS_FIELDS)
     X("Finish Time", cursor_int(c, &to->finish_ms)) \
     X("Failed", cursor_bool(c, &to->failed)) \
     X("Killed", cursor_bool(c, &to->killed)) \
-    X("Accumulables", read_task_accumulables(c, to->reader, &to->accumulables))
+    X("Accumulables", read_task_updates(c, to->reader))
 JSON_OBJECT(read_info, struct task_end, INFO_FIELDS)
 
 #define TASK_END_FIELDS(X) \
@@ -94,78 +112,107 @@ JSON_OBJECT(read_info, struct task_end, INFO_FIELDS)
 JSON_OBJECT(read_task_fields, struct task_end, TASK_END_FIELDS)
 /* clang-format on */
 
-/* The flags decide, and the end reason only where neither is set. So a killed task counts as failed
- * before Spark 2.1, which has no "Killed" flag and sets "Failed" for it. */
-static enum task_status status_of(const struct task_end *event)
+static struct task_group *group_of(struct event_reader *reader, const struct task_end *event)
 {
-    if (event->failed)
-        return TASK_FAILED;
-    if (event->killed ||
-        (event->task.failure && text_equal(event->task.failure->kind, "TaskKilled")))
-        return TASK_KILLED;
-    return event->task.failure ? TASK_FAILED : TASK_SUCCEEDED;
-}
+    struct task_group **slot = &reader->groups[(uint64_t)event->stage_id % GROUP_SLOTS];
+    struct task_group *group = *slot;
 
-static void add_task(struct decoder *decoder, struct stage_attempt *attempt, struct task_end *event)
-{
-    struct task *task = &event->task;
-    struct executor *executor = app_executor(decoder->app, decoded(decoder, event->executor_id));
-
-    if (!executor->host)
-        executor->host = decoded_text(decoder, event->host);
-    if (!attempt->task_type)
-        attempt->task_type = decoded_text(decoder, event->type);
-    note_heap_bytes(executor, event->heap_bytes);
-    task->executor = executor;
-    task->status = status_of(event);
-    task_record(decoder->app, attempt, task);
-    add_task_updates(decoder, attempt, event->accumulables);
+    if (LIKELY(group && group->stage_id == event->stage_id &&
+               group->stage_attempt == event->stage_attempt && !event->reason.at))
+        return group;
+    group = ARENA_NEW(reader->room, struct task_group, 1);
+    group->stage_id = event->stage_id;
+    group->stage_attempt = event->stage_attempt;
+    group->type = kept(reader, event->type);
+    if (!event->reason.at)
+        *slot = group;
+    return group;
 }
 
 void *read_task_end(struct event_reader *reader, struct cursor *c)
 {
-    struct task_end *event = arena_alloc(reader->room, sizeof *event);
-    struct task *task = &event->task;
-
-    *event = (struct task_end){
+    static const struct task_end blank = {
         .stage_id = NO_VALUE,
-        .executor_id = STR(""),
+        .executor_id = {"", 0},
         .task = {.id = NO_VALUE, .launch_ms = NO_VALUE},
-        .reader = reader,
     };
-    if (!read_task_fields(c, event) || !cursor_at_end(c) ||
-        !is_stage_attempt(event->stage_id, event->stage_attempt) || task->id == NO_VALUE ||
+    struct task_end event = blank;
+    struct task *task = &event.task;
+
+    event.reader = reader;
+    reader->updates.len = 0;
+    if (!read_task_fields(c, &event) || !cursor_at_end(c) ||
+        !is_stage_attempt(event.stage_id, event.stage_attempt) || task->id == NO_VALUE ||
         task->launch_ms == NO_VALUE)
         return NULL;
-    event->type = kept(reader, event->type);
-    event->executor_id = kept(reader, event->executor_id);
-    event->host = kept(reader, event->host);
-    event->reason = kept_json(reader, event->reason);
     task->metrics[TASK_DURATION_MS] =
-        event->finish_ms > task->launch_ms ? elapsed(task->launch_ms, event->finish_ms) : 0;
+        event.finish_ms > task->launch_ms ? elapsed(task->launch_ms, event.finish_ms) : 0;
     task->metrics[TASK_SHUFFLE_READ_BYTES] =
         checked_add(task->metrics[TASK_LOCAL_BYTES], task->metrics[TASK_REMOTE_BYTES]);
-    return event;
+
+    struct task_digest *digest = arena_alloc(reader->room, sizeof *digest);
+
+    digest->group = group_of(reader, &event);
+    digest->task = task_pack(reader->room, task, &digest->group->totals);
+    digest->new_columns = gather_task_updates(reader, digest->group);
+    digest->executor_id = kept(reader, event.executor_id);
+    digest->host = kept(reader, event.host);
+    digest->reason = kept_json(reader, event.reason);
+    digest->heap_bytes = event.heap_bytes;
+    digest->failed = event.failed;
+    digest->killed = event.killed;
+    return digest;
+}
+
+/* The flags decide, and the end reason only where neither is set. So a killed task counts as failed
+ * before Spark 2.1, which has no "Killed" flag and sets "Failed" for it. */
+static enum task_status status_of(const struct task_digest *digest,
+                                  const struct task_failure *failure)
+{
+    if (digest->failed)
+        return TASK_FAILED;
+    if (digest->killed || (failure && text_equal(failure->kind, "TaskKilled")))
+        return TASK_KILLED;
+    return failure ? TASK_FAILED : TASK_SUCCEEDED;
+}
+
+static void add_group(struct decoder *decoder, struct task_group *group)
+{
+    group->attempt = app_stage_attempt(decoder->app, group->stage_id, group->stage_attempt);
+    task_totals_merge(&group->attempt->totals, &group->totals);
+    if (!group->attempt->task_type)
+        group->attempt->task_type = decoded_text(decoder, group->type);
+}
+
+static void add_task(struct decoder *decoder, const struct task_digest *digest,
+                     const struct task_failure *failure)
+{
+    struct task_group *group = digest->group;
+    struct executor *executor = app_executor(decoder->app, decoded(decoder, digest->executor_id));
+
+    if (!group->attempt)
+        add_group(decoder, group);
+    if (!executor->host)
+        executor->host = decoded_text(decoder, digest->host);
+    note_heap_bytes(executor, digest->heap_bytes);
+    task_record(decoder->app, group->attempt, digest->task, executor, status_of(digest, failure),
+                failure);
+    add_task_updates(decoder, group->attempt, digest->new_columns);
 }
 
 bool fold_task_end(struct decoder *decoder, void *read)
 {
-    struct task_end *event = read;
+    const struct task_digest *digest = read;
+    const struct task_group *group = digest->group;
     struct task_failure failure = {0};
 
-    if (event->reason.at && !end_reason_read(decoder, event->reason, &failure))
+    if (digest->reason.at && !end_reason_read(decoder, digest->reason, &failure))
         return false;
-    if (failure.kind && !text_equal(failure.kind, "Success"))
-        event->task.failure = &failure;
-
-    struct stage_attempt *attempt =
-        app_stage_attempt(decoder->app, event->stage_id, event->stage_attempt);
-
     /* A second report of a task that had succeeded, sent when its output is lost. */
     if (text_equal(failure.kind, "Resubmitted"))
-        attempt->resubmitted_tasks++;
+        app_stage_attempt(decoder->app, group->stage_id, group->stage_attempt)->resubmitted_tasks++;
     else
-        add_task(decoder, attempt, event);
-    event->task.failure = NULL;
+        add_task(decoder, digest,
+                 failure.kind && !text_equal(failure.kind, "Success") ? &failure : NULL);
     return true;
 }

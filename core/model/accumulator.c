@@ -1,11 +1,15 @@
 #include "core/model/accumulator.h"
 
 #include "core/base/hash.h"
+#include "core/base/threads.h"
 #include "core/model/app.h"
+
+/* The stages are finished in steps, each of which is worth a thread. */
+#define STEP_BYTES MIB
 
 const struct accumulator *accumulator_find(const struct app *app, int64_t id)
 {
-    return id_map_get(&app->accumulators_by_id, id);
+    return id_table_get(&app->accumulators_by_id, id);
 }
 
 static int compare_by_id(const void *a, const void *b)
@@ -55,21 +59,22 @@ struct stage_accumulator *stage_accumulator_find(const struct app *app, const st
 struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *stage, int64_t id,
                                                 struct str name)
 {
-    struct accumulator *accumulator = id_map_get(&app->accumulators_by_id, id);
+    struct accumulator *accumulator = id_table_get(&app->accumulators_by_id, id);
     struct stage_accumulator *entry = ARENA_NEW(&app->arena, struct stage_accumulator, 1);
 
     if (accumulator) {
+        if (!accumulator->overall)
+            accumulator->overall = ARENA_NEW(&app->arena, struct stats, 1);
         id_map_put(&app->stage_accumulators_by_key,
                    shared_key(accumulator, accumulator->stages->stage), accumulator->stages);
     } else {
         accumulator = ARENA_NEW(&app->arena, struct accumulator, 1);
         accumulator->id = id;
-        accumulator->serial = (uint32_t)app->accumulators.len;
+        accumulator->serial = app->naccumulators++;
         accumulator->name = metric_current_name(app, name.at ? name : STR("N/A"));
         accumulator->combines_by_max = combines_by_max(accumulator->name);
         accumulator->is_semaphore_wait = text_equal(accumulator->name, "gpuSemaphoreWait");
-        id_map_put(&app->accumulators_by_id, id, accumulator);
-        VEC_PUSH(app->accumulators, accumulator);
+        id_table_put(&app->accumulators_by_id, &app->arena, id, accumulator);
     }
     entry->id = id;
     entry->accumulator = accumulator;
@@ -77,7 +82,7 @@ struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *s
     entry->closing_value = NO_VALUE;
     entry->next_stage = accumulator->stages;
     accumulator->stages = entry;
-    VEC_PUSH(stage->accumulators, entry);
+    ARENA_PUSH(&app->arena, stage->accumulators, entry);
     return entry;
 }
 
@@ -144,7 +149,7 @@ static int64_t take_closing_values(struct accumulator *accumulator)
     return largest;
 }
 
-static void finish_accumulator(struct app *app, struct accumulator *accumulator, value_list *values)
+static void finish_accumulator(struct accumulator *accumulator, value_list *values)
 {
     struct stage_accumulator *entry = accumulator->stages;
     struct stats *overall = &entry->stats;
@@ -156,7 +161,7 @@ static void finish_accumulator(struct app *app, struct accumulator *accumulator,
         updated_stages += entry->stats.count > 0;
     } while ((entry = entry->next_stage));
     if (accumulator->stages->next_stage) {
-        overall = ARENA_NEW(&app->arena, struct stats, 1);
+        overall = accumulator->overall;
         *overall = stats_of(values->items, values->len);
     }
     if (accumulator->combines_by_max)
@@ -166,13 +171,33 @@ static void finish_accumulator(struct app *app, struct accumulator *accumulator,
     accumulator->overall = overall;
 }
 
-void accumulators_finish(struct app *app)
+struct finishing {
+    const struct app *app;
+    size_t nsteps;
+};
+
+/* An accumulator is finished with the last stage that used it. */
+static int finish_some_stages(void *context, size_t step, struct err *err)
 {
+    const struct finishing *work = context;
+    struct stage **stages = work->app->stages.items;
+    size_t count = work->app->stages.len;
     value_list values = {0};
 
-    VEC_EACH (accumulator, app->accumulators)
-        finish_accumulator(app, *accumulator, &values);
-    VEC_EACH (stage, app->stages)
-        VEC_SORT((*stage)->accumulators, compare_by_id);
+    (void)err;
+    for (size_t i = count * step / work->nsteps; i < count * (step + 1) / work->nsteps; i++) {
+        VEC_EACH (entry, stages[i]->accumulators)
+            if (*entry == (*entry)->accumulator->stages)
+                finish_accumulator((*entry)->accumulator, &values);
+        VEC_SORT(stages[i]->accumulators, compare_by_id);
+    }
     VEC_RELEASE(values);
+    return 0;
+}
+
+void accumulators_finish(struct app *app)
+{
+    struct finishing work = {app, 1 + app->arena.used_bytes / STEP_BYTES};
+
+    threads_run(work.nsteps, finish_some_stages, &work, NULL);
 }

@@ -16,12 +16,12 @@ struct accumulator {
     int64_t id;
     const char *name;                 /* in today's spelling; "N/A" if it has none */
     struct stage_accumulator *stages; /* linked by `next_stage` */
-    uint32_t serial;                  /* its place in app.accumulators */
+    uint32_t serial;                  /* how many were known before it */
     int places;                       /* 0 or ACCUMULATOR_PLACES */
     bool combines_by_max;             /* its total is its maximum */
     bool is_semaphore_wait;
     /* After app_finish: the statistics over all its stages. */
-    const struct stats *overall;
+    struct stats *overall;
 };
 
 /* One accumulator within one stage, all attempts together. */

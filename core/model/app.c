@@ -1,5 +1,9 @@
 #include "core/model/app.h"
 
+/* A stream's model grows for as long as it runs, so there is no point in waiting. */
+#define SPILL_AFTER_BYTES ((size_t)1024 * MIB)
+#define STREAM_SPILL_AFTER_BYTES ((size_t)16 * MIB)
+
 void app_init(struct app *app)
 {
     *app = (struct app){.attempt = NO_VALUE,
@@ -11,13 +15,9 @@ void app_init(struct app *app)
 
 void app_release(struct app *app)
 {
-    VEC_EACH (stage, app->stages)
-        VEC_RELEASE((*stage)->accumulators);
     VEC_EACH (query, app->queries) {
         free((*query)->plan_memory);
         free((*query)->plan_text);
-        VEC_RELEASE((*query)->scans);
-        VEC_RELEASE((*query)->jobs);
     }
     properties_release(&app->spark_properties);
     properties_release(&app->listed_properties);
@@ -33,7 +33,6 @@ void app_release(struct app *app)
     VEC_RELEASE(app->stages);
     VEC_RELEASE(app->queries);
     VEC_RELEASE(app->streams);
-    VEC_RELEASE(app->accumulators);
     VEC_RELEASE(app->task_failures);
     connect_release(&app->connect);
     text_map_release(&app->executors_by_id);
@@ -42,11 +41,23 @@ void app_release(struct app *app)
     id_map_release(&app->jobs_by_id);
     id_map_release(&app->stages_by_id);
     id_map_release(&app->queries_by_id);
-    id_map_release(&app->accumulators_by_id);
+    id_table_release(&app->accumulators_by_id);
     id_map_release(&app->stage_accumulators_by_key);
     id_map_release(&app->driver_updates_by_key);
     intern_release(&app->texts);
+    intern_release(&app->plan_texts);
     arena_release(&app->arena);
+    spill_stop();
+}
+
+/* Spark describes a micro-batch as "NAME\nid = ...\nrunId = ...\nbatch = N". */
+void app_mind_memory(struct app *app, const struct query *newest)
+{
+    size_t bytes = app->arena.used_bytes;
+
+    if (bytes > SPILL_AFTER_BYTES ||
+        (bytes > STREAM_SPILL_AFTER_BYTES && text_contains(newest->description, "\nbatch = ")))
+        spill_start();
 }
 
 const struct stage *app_find_stage(const struct app *app, int64_t id)
@@ -145,26 +156,30 @@ struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64
         VEC_PUSH(app->stages, stage);
     }
 
-    struct stage_attempt **place = &stage->attempts;
+    /* Events are about the latest attempts. */
+    struct stage_attempt *lower = stage->last_attempt, *higher = NULL;
 
-    while (*place && (*place)->number < number)
-        place = &(*place)->next;
-    if (!*place || (*place)->number != number) {
-        struct stage_attempt *attempt = ARENA_NEW(&app->arena, struct stage_attempt, 1);
+    for (; lower && lower->number > number; lower = lower->previous)
+        higher = lower;
+    if (lower && lower->number == number)
+        return lower;
 
-        *attempt = (struct stage_attempt){
-            .stage = stage,
-            .next = *place,
-            .number = number,
-            .planned_tasks = NO_VALUE,
-            .submitted_ms = NO_VALUE,
-            .completed_ms = NO_VALUE,
-            .first_launch_ms = NO_VALUE,
-            .last_finish_ms = NO_VALUE,
-        };
-        *place = attempt;
-    }
-    return *place;
+    struct stage_attempt *attempt = ARENA_NEW(&app->arena, struct stage_attempt, 1);
+
+    *attempt = (struct stage_attempt){
+        .stage = stage,
+        .next = higher,
+        .previous = lower,
+        .number = number,
+        .planned_tasks = NO_VALUE,
+        .submitted_ms = NO_VALUE,
+        .completed_ms = NO_VALUE,
+        .first_launch_ms = NO_VALUE,
+        .last_finish_ms = NO_VALUE,
+    };
+    *(lower ? &lower->next : &stage->attempts) = attempt;
+    *(higher ? &higher->previous : &stage->last_attempt) = attempt;
+    return attempt;
 }
 
 int64_t app_core_ms(const struct app *app, int64_t until_ms)

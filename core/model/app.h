@@ -7,6 +7,7 @@
 #ifndef CORE_MODEL_APP_H
 #define CORE_MODEL_APP_H
 
+#include "core/base/id_table.h"
 #include "core/base/intern.h"
 #include "core/base/number.h"
 #include "core/model/accumulator.h"
@@ -51,7 +52,7 @@ struct resource_profile {
 
 struct stage_attempt {
     struct stage *stage;
-    struct stage_attempt *next; /* the stage's next higher attempt */
+    struct stage_attempt *next, *previous; /* the stage's next higher and lower attempts */
     int64_t number;
     bool announced;  /* false if only its tasks are in the log */
     bool is_barrier; /* its tasks start together, and fail together */
@@ -74,12 +75,12 @@ struct stage_attempt {
 struct stage {
     int64_t id;
     struct stage_attempt *attempts; /* ascending; never empty */
-    const int64_t *parent_ids;      /* ascending */
+    struct stage_attempt *last_attempt;
+    const int64_t *parent_ids; /* ascending */
     size_t nparents;
     const struct job *job; /* after app_finish: the first job that lists it, or NULL */
     VEC(struct stage_accumulator *) accumulators; /* by id, after app_finish */
-    struct stage_accumulator *likely_first;
-    uint32_t serial; /* how many stages were known before it */
+    uint32_t serial;                              /* how many stages were known before it */
 };
 
 struct job {
@@ -105,7 +106,7 @@ struct query {
     const struct properties *settings;    /* NULL if the log has none; see app_settings_in */
     const struct tree_node *initial_plan; /* NULL if the log has no plan */
     struct plan plan;                     /* the last version; it may have no nodes */
-    void *plan_memory;
+    void *plan_memory;           /* of `plan`, unless that is in the arena, like the lists below */
     VEC(struct plan_scan) scans; /* of every version, oldest first */
     char *plan_text; /* the last physicalPlanDescription, if app.wants_plan_text says so */
     VEC(const struct job *) jobs; /* after app_finish, by id */
@@ -119,6 +120,7 @@ enum log_loss { LOG_COMPACTED = 1, LOG_LACKS_PARTS = 2 };
 struct app {
     struct arena arena;
     struct intern_pool texts;
+    struct intern_pool plan_texts; /* nodes' descriptions: one pointer within a plan, at least */
 
     /* Set before decoding, or NULL. Plan texts are large and few outputs need them, so each is
      * offered here (still JSON-escaped) once the query has its new plan, and kept only on true. */
@@ -158,12 +160,13 @@ struct app {
     VEC(struct stage *) stages;
     VEC(struct query *) queries;
     VEC(struct stream *) streams; /* in order of first mention */
-    VEC(struct accumulator *) accumulators;
+    uint32_t naccumulators;
     VEC(struct task_failure) task_failures;
     struct connect connect;
 
     struct text_map executors_by_id, streams_by_run, current_metric_names;
-    struct id_map jobs_by_id, stages_by_id, queries_by_id, accumulators_by_id;
+    struct id_map jobs_by_id, stages_by_id, queries_by_id;
+    struct id_table accumulators_by_id;
     struct id_map stage_accumulators_by_key, driver_updates_by_key;
 };
 
@@ -184,6 +187,9 @@ struct job *app_job(struct app *app, int64_t id);
 struct query *app_query(struct app *app, int64_t id);
 struct stream *app_stream(struct app *app, const char *interned_run_id);
 struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64_t number);
+
+/* Has the rest of a model that is growing too large kept in a file; see spill.h. */
+void app_mind_memory(struct app *app, const struct query *newest);
 
 /* Cores times lifetime, summed over the executors; one without an end lives until `until_ms`. */
 int64_t app_core_ms(const struct app *app, int64_t until_ms);

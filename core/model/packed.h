@@ -29,6 +29,14 @@ static inline void packed_reserve(struct packed *stream, struct arena *arena, si
         packed_grow(stream, arena, bytes);
 }
 
+/* Adds records that are packed already. */
+static inline void packed_put_bytes(struct packed *stream, struct arena *arena,
+                                    const uint8_t *bytes, size_t len)
+{
+    packed_reserve(stream, arena, len);
+    stream->at = mempcpy(stream->at, bytes, len);
+}
+
 static inline void packed_put(struct packed *stream, int64_t value)
 {
     uint64_t bits = (uint64_t)value << 1 ^ -((uint64_t)value >> 63); /* zigzag */

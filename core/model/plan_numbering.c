@@ -178,14 +178,17 @@ static void list_nodes(const struct plan_node *nodes, size_t count, int32_t *lis
     free(next_place);
 }
 
-/* One block per version, outside the arena, since adaptive execution replaces it again and again.
- */
-static void store_graph(const struct builder *builder, struct query *query, int64_t version)
+/* One block per version. Adaptive execution replaces it again and again, so only a plan that is
+ * likely to stay goes into the arena. */
+static void store_graph(struct app *app, const struct builder *builder, struct query *query,
+                        int64_t version)
 {
     size_t nnodes = builder->nodes.len, nedges = builder->edges.len;
-    struct plan_node *nodes =
-        xmalloc(nnodes * (sizeof *nodes + sizeof(int32_t)) +
-                builder->nmetrics * sizeof(struct plan_metric) + nedges * sizeof(struct plan_edge));
+    size_t bytes = nnodes * (sizeof(struct plan_node) + sizeof(int32_t)) +
+                   builder->nmetrics * sizeof(struct plan_metric) +
+                   nedges * sizeof(struct plan_edge);
+    bool stays = !version && !text_equal(builder->entries[0].shown.name, "AdaptiveSparkPlan");
+    struct plan_node *nodes = stays ? arena_alloc(&app->arena, bytes) : xmalloc(bytes);
     struct plan_metric *metrics = (struct plan_metric *)(nodes + nnodes);
     struct plan_edge *edges = (struct plan_edge *)(metrics + builder->nmetrics);
     int32_t *listing = (int32_t *)(edges + nedges);
@@ -201,7 +204,7 @@ static void store_graph(const struct builder *builder, struct query *query, int6
         edges[i] = builder->edges.items[i];
     list_nodes(nodes, nnodes, listing);
     free(query->plan_memory);
-    query->plan_memory = nodes;
+    query->plan_memory = stays ? NULL : nodes;
     query->plan = (struct plan){version, nodes, edges, listing, nnodes, nedges};
 }
 
@@ -222,15 +225,16 @@ static void store_scans(struct app *app, const struct builder *builder, struct q
             node->nmetadata ? builder->parsed->metadata.items + node->first_property : NULL;
 
         if (may_read_data(entry->shown.name, metadata, node->nmetadata))
-            VEC_PUSH(query->scans, (struct plan_scan){
-                                       .version = query->plan.version,
-                                       .name = entry->shown.name,
-                                       .description = entry->shown.description,
-                                       .metadata = arena_copy(&app->arena, metadata,
-                                                              node->nmetadata * sizeof *metadata),
-                                       .nmetadata = (uint32_t)node->nmetadata,
-                                       .node_id = entry->node_id,
-                                   });
+            ARENA_PUSH(&app->arena, query->scans,
+                       (struct plan_scan){
+                           .version = query->plan.version,
+                           .name = entry->shown.name,
+                           .description = entry->shown.description,
+                           .metadata = arena_copy(&app->arena, metadata,
+                                                  node->nmetadata * sizeof *metadata),
+                           .nmetadata = (uint32_t)node->nmetadata,
+                           .node_id = entry->node_id,
+                       });
     }
 }
 
@@ -250,7 +254,7 @@ void query_add_plan(struct app *app, struct query *query, const struct parsed_pl
 
     describe_tree(app, &builder);
     visit(&builder, 0, NO_NODE, NO_NODE);
-    store_graph(&builder, query, query->initial_plan ? query->plan.version + 1 : 0);
+    store_graph(app, &builder, query, query->initial_plan ? query->plan.version + 1 : 0);
     store_scans(app, &builder, query);
     if (!query->initial_plan)
         query->initial_plan = copy_tree(app, parsed);

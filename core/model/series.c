@@ -6,6 +6,20 @@
 /* Good pivots halve the range; after this many rounds the input is adverse, and is sorted. */
 #define MAX_ROUNDS 100
 
+void series_append(struct series *series, struct arena *arena, const struct series *more)
+{
+    if (series->run == series->count && (!series->run || series->first == more->first)) {
+        series->first = more->first;
+        series->count = series->run += more->run;
+    } else {
+        for (uint32_t i = 0; i < more->run; i++)
+            series_add(series, arena, more->first);
+    }
+    for (struct packed_reader in = packed_read(&more->rest); packed_has_record(&in); in.at = in.end)
+        packed_put_bytes(&series->rest, arena, in.at, (size_t)(in.end - in.at));
+    series->count += more->count - more->run;
+}
+
 void series_unpack(const struct series *series, value_list *out)
 {
     if (!series->count)

@@ -32,6 +32,8 @@ static inline void series_add(struct series *series, struct arena *arena, int64_
     packed_put(&series->rest, value);
 }
 
+/* Adds all of `more`, mostly without unpacking it. */
+void series_append(struct series *series, struct arena *arena, const struct series *more);
 /* Appends the column's values to `out`, in order. */
 void series_unpack(const struct series *series, value_list *out);
 

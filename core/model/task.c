@@ -1,21 +1,17 @@
-/* A packed task is: which metrics are not 0, the id and launch time as differences from the task
- * before, the small fields, and then those metrics. */
+/* A task's record is: the id and launch time as differences from the task before, what the model
+ * knows of it, and then what task_pack() made: the small fields, which metrics are not 0, and those
+ * metrics. */
 #include "core/model/task.h"
 
 #include "core/model/app.h"
 
-#define HEAD_FIELDS 8
+#define MODEL_FIELDS 5
+#define OWN_FIELDS (3 + TASK_METRIC_COUNT)
 
-void task_totals_add(struct task_totals *totals, const struct task *task)
+static void count_extremes(struct task_totals *totals, const int64_t *metrics)
 {
-    const int64_t *metrics = task->metrics;
-
     if (!totals->count++ || metrics[TASK_DURATION_MS] < totals->min_duration_ms)
         totals->min_duration_ms = metrics[TASK_DURATION_MS];
-    totals->failed += task->status == TASK_FAILED;
-    totals->killed += task->status == TASK_KILLED;
-    for (size_t i = 0; i < TASK_METRIC_COUNT; i++)
-        totals->sum[i] = checked_add(totals->sum[i], metrics[i]);
     totals->max_duration_ms = MAX(totals->max_duration_ms, metrics[TASK_DURATION_MS]);
     totals->max_input_bytes = MAX(totals->max_input_bytes, metrics[TASK_INPUT_BYTES]);
     totals->max_peak_memory_bytes =
@@ -53,34 +49,59 @@ static int64_t step_by(int64_t *last, int64_t step)
     return *last = (int64_t)((uint64_t)*last + (uint64_t)step);
 }
 
-void task_record(struct app *app, struct stage_attempt *attempt, const struct task *task)
+const struct packed_task *task_pack(struct arena *arena, const struct task *task,
+                                    struct task_totals *totals)
 {
-    struct packed *out = &attempt->tasks;
+    uint8_t bytes[OWN_FIELDS * VARINT_MAX];
+    struct packed out = {.at = bytes};
     uint32_t present = 0;
 
+#pragma GCC unroll 32
     for (size_t i = 0; i < TASK_METRIC_COUNT; i++)
         present |= (uint32_t)(task->metrics[i] != 0) << i;
-    packed_reserve(out, &app->arena,
-                   (HEAD_FIELDS + (size_t)__builtin_popcount(present)) * VARINT_MAX);
-    packed_put(out, present);
+    packed_put(&out, task->index);
+    packed_put(&out, task->attempt);
+    packed_put(&out, present);
+    for (; present; present &= present - 1) {
+        int metric = __builtin_ctz(present);
+
+        packed_put(&out, task->metrics[metric]);
+        totals->sum[metric] = checked_add(totals->sum[metric], task->metrics[metric]);
+    }
+    count_extremes(totals, task->metrics);
+
+    uint16_t len = (uint16_t)(out.at - bytes);
+    struct packed_task *packed = arena_alloc(arena, sizeof *packed + len);
+
+    *packed = (struct packed_task){task->id, task->launch_ms, task->metrics[TASK_DURATION_MS],
+                                   task->speculative, len};
+    memcpy(packed->bytes, bytes, len);
+    return packed;
+}
+
+void task_record(struct app *app, struct stage_attempt *attempt, const struct packed_task *task,
+                 const struct executor *executor, enum task_status status,
+                 const struct task_failure *failure)
+{
+    struct packed *out = &attempt->tasks;
+
+    packed_reserve(out, &app->arena, MODEL_FIELDS * VARINT_MAX + task->len);
     packed_put(out, step_to(&attempt->last_task_id, task->id));
     packed_put(out, step_to(&attempt->last_launch_ms, task->launch_ms));
-    packed_put(out, task->index);
-    packed_put(out, task->attempt);
-    packed_put(out, (int64_t)task->executor->index);
-    packed_put(out, (int64_t)task->status << 2 | task->speculative << 1 | (task->failure != NULL));
-    if (task->failure) {
+    packed_put(out, (int64_t)executor->index);
+    packed_put(out, (int64_t)status << 2 | task->speculative << 1 | (failure != NULL));
+    if (failure) {
         packed_put(out, (int64_t)app->task_failures.len);
-        VEC_PUSH(app->task_failures, *task->failure);
+        VEC_PUSH(app->task_failures, *failure);
     }
-    for (; present; present &= present - 1)
-        packed_put(out, task->metrics[__builtin_ctz(present)]);
+    packed_put_bytes(out, &app->arena, task->bytes, task->len);
 
-    int64_t finish_ms = checked_add(task->launch_ms, task->metrics[TASK_DURATION_MS]);
+    int64_t finish_ms = checked_add(task->launch_ms, task->duration_ms);
 
     attempt->first_launch_ms = least_present(attempt->first_launch_ms, task->launch_ms);
     attempt->last_finish_ms = MAX(attempt->last_finish_ms, finish_ms);
-    task_totals_add(&attempt->totals, task);
+    attempt->totals.failed += status == TASK_FAILED;
+    attempt->totals.killed += status == TASK_KILLED;
 }
 
 struct task_reader task_reader_of(const struct app *app, const struct stage_attempt *attempt)
@@ -90,17 +111,13 @@ struct task_reader task_reader_of(const struct app *app, const struct stage_atte
 
 bool task_reader_next(struct task_reader *reader, struct task *task)
 {
+    static const int64_t no_metrics[TASK_METRIC_COUNT]; /* memset() would be a slow `rep stos` */
     struct packed_reader *in = &reader->records;
 
     if (!packed_has_record(in))
         return false;
-
-    uint32_t present = (uint32_t)packed_get(in);
-
     task->id = step_by(&reader->last_id, packed_get(in));
     task->launch_ms = step_by(&reader->last_launch_ms, packed_get(in));
-    task->index = packed_get(in);
-    task->attempt = packed_get(in);
     task->executor = reader->app->executors.items[packed_get(in)];
 
     int64_t flags = packed_get(in);
@@ -108,8 +125,10 @@ bool task_reader_next(struct task_reader *reader, struct task *task)
     task->status = (enum task_status)(flags >> 2);
     task->speculative = flags & 2;
     task->failure = flags & 1 ? &reader->app->task_failures.items[packed_get(in)] : NULL;
-    memset(task->metrics, 0, sizeof task->metrics);
-    for (; present; present &= present - 1)
+    task->index = packed_get(in);
+    task->attempt = packed_get(in);
+    memcpy(task->metrics, no_metrics, sizeof no_metrics);
+    for (uint32_t present = (uint32_t)packed_get(in); present; present &= present - 1)
         task->metrics[__builtin_ctz(present)] = packed_get(in);
     return true;
 }

@@ -68,11 +68,23 @@ struct task_totals {
     int64_t max_input_bytes, max_peak_memory_bytes, max_result_bytes;
 };
 
-void task_totals_add(struct task_totals *totals, const struct task *task);
 void task_totals_merge(struct task_totals *totals, const struct task_totals *other);
 
-/* Packs a copy of `task` into the attempt, and counts it in the attempt's totals. */
-void task_record(struct app *app, struct stage_attempt *attempt, const struct task *task);
+/* The part of a task that can be packed without the model. */
+struct packed_task {
+    int64_t id, launch_ms, duration_ms;
+    bool speculative;
+    uint16_t len;
+    uint8_t bytes[];
+};
+
+/* Also counts it in `totals`, though not as failed or killed. */
+const struct packed_task *task_pack(struct arena *arena, const struct task *task,
+                                    struct task_totals *totals);
+/* Adds it to the attempt. Of the attempt's totals, it counts only the failed and the killed. */
+void task_record(struct app *app, struct stage_attempt *attempt, const struct packed_task *task,
+                 const struct executor *executor, enum task_status status,
+                 const struct task_failure *failure);
 
 /* Gives an attempt's tasks in the order in which they ended:
  *
