@@ -10,6 +10,8 @@
 #define JOB_END_LAG_MS 1000
 /* Other threads carry on for a moment while a failure brings the driver down. */
 #define SHUTDOWN_MS 5000
+/* A session that stays up for longer than this after a failure was not ended by it. */
+#define SESSION_OUTLIVES_MS 60000
 
 bool job_was_cancelled(const struct job *job)
 {
@@ -113,9 +115,18 @@ const struct stream *stream_of_query(const struct app *app, const struct query *
     return text_map_get(&app->streams_by_run, (struct str){run, strcspn(run, "\n<")});
 }
 
+/* A stop or a shutdown can also come back as an exception: of the job that it cancelled, or of the
+ * Python handler whose process has gone. */
 bool stream_died(const struct stream *stream)
 {
-    return stream->error && !tells_of_shutdown(stream->error);
+    static const char *const stops[] = {
+        "cancelled part of cancelled job group",       "] was stopped",
+        "py4j.Py4JException: Error while sending",     "py4j.Py4JException: Error while obtaining",
+        "IllegalStateException: Shutdown in progress", NULL,
+    };
+
+    return stream->error && !tells_of_shutdown(stream->error) &&
+           !text_contains_any(stream->error, stops);
 }
 
 /* A root execution that failed, or a failed job outside of any. */
@@ -198,6 +209,8 @@ static bool went_on_after(const struct facts *facts, const struct app *app,
 {
     const struct query *root = root_of(app, failed->query);
 
+    if (facts->app.interactive && elapsed(failed->end_ms, app->end_ms) > SESSION_OUTLIVES_MS)
+        return true;
     VEC_EACH (entry, app->jobs) {
         const struct job *job = *entry;
 
@@ -258,7 +271,7 @@ static const struct stream *dead_stream(const struct app *app)
 {
     const struct stream *first = NULL;
     struct id_map later_runs = {0}; /* by the address of an interned text */
-    size_t batch_work = jobs_until_last_batch_work(app);
+    size_t batch_work = SIZE_MAX;   /* until it is needed */
 
     for (size_t i = app->streams.len; i-- > 0;) {
         struct stream *stream = app->streams.items[i];
@@ -272,7 +285,11 @@ static const struct stream *dead_stream(const struct app *app)
             if (names[n])
                 id_map_put(&later_runs, (intptr_t)names[n], stream);
         }
-        if (stream_died(stream) && !restarted && batch_work <= stream->jobs_before_end &&
+        if (restarted || !stream_died(stream))
+            continue;
+        if (batch_work == SIZE_MAX)
+            batch_work = jobs_until_last_batch_work(app);
+        if (batch_work <= stream->jobs_before_end &&
             (!first || stream->jobs_before_end <= first->jobs_before_end))
             first = stream;
     }
@@ -335,7 +352,7 @@ struct last_failure last_failure_of(const struct facts *facts, const struct app 
     /* A server outlives the failures of its clients. */
     if (text_equal(facts->app.kind, FACT_SERVER))
         return failure;
-    failure.stream = app->streams.len ? dead_stream(app) : NULL;
+    failure.stream = dead_stream(app);
 
     struct failed_work work =
         failure.stream ? (struct failed_work){.query = failed_batch_of(facts, app, failure.stream)}

@@ -5,6 +5,7 @@
 #include "core/facts/parts.h"
 
 #define SLOWEST_TASKS ((size_t)100)
+#define KEPT_TIMELINES 16
 /* A task is like the others if it read between the median over this and the median times this. */
 #define LIKE_READ_FACTOR 2
 
@@ -26,9 +27,11 @@ struct first_ends {
 struct stage_walk {
     const struct app *app;
     struct facts *facts;
-    slot_timeline slots;       /* for the default resource profile */
-    slot_timeline other_slots; /* for the last other one that a stage had */
-    int32_t other_profile_id;
+    struct profile_slots {
+        bool known;
+        int32_t profile_id;
+        slot_timeline timeline;
+    } slots[KEPT_TIMELINES]; /* by the resource profile's id, modulo their number */
     struct host_census hosts;
     struct first_ends *first_ends; /* by the executor's index */
     int64_t slow_floor_ms;         /* no shorter task can be among the slowest */
@@ -199,14 +202,14 @@ static void summarise_samples(struct stage_walk *walk, struct stage_fact *stage)
 
 static const slot_timeline *slots_for(struct stage_walk *walk, const struct stage_attempt *attempt)
 {
-    if (!attempt->resource_profile_id)
-        return &walk->slots;
-    if (attempt->resource_profile_id != walk->other_profile_id) {
-        VEC_RELEASE(walk->other_slots);
-        walk->other_slots = slot_timeline_for(walk->app, attempt->resource_profile_id);
-        walk->other_profile_id = attempt->resource_profile_id;
+    int32_t id = attempt->resource_profile_id;
+    struct profile_slots *kept = &walk->slots[id % KEPT_TIMELINES];
+
+    if (!kept->known || kept->profile_id != id) {
+        VEC_RELEASE(kept->timeline);
+        *kept = (struct profile_slots){true, id, slot_timeline_for(walk->app, id)};
     }
-    return &walk->other_slots;
+    return &kept->timeline;
 }
 
 static void describe_attempt(struct stage_walk *walk, const struct stage_attempt *attempt,
@@ -284,7 +287,6 @@ void facts_add_stages(struct facts *facts, const struct app *app)
     struct stage_walk walk = {
         .app = app,
         .facts = facts,
-        .slots = slot_timeline_for(app, 0),
         .first_ends = xcalloc(app->executors.len + 1, sizeof(struct first_ends)),
         .slow_floor_ms = NO_VALUE,
     };
@@ -295,8 +297,8 @@ void facts_add_stages(struct facts *facts, const struct app *app)
         add_stage(&walk, *stage);
     keep_slowest(&walk);
     host_census_finish(&walk.hosts, facts);
-    VEC_RELEASE(walk.slots);
-    VEC_RELEASE(walk.other_slots);
+    for (int i = 0; i < KEPT_TIMELINES; i++)
+        VEC_RELEASE(walk.slots[i].timeline);
     VEC_RELEASE(walk.samples);
     VEC_RELEASE(walk.scratch);
     free(walk.first_ends);

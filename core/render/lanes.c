@@ -1,7 +1,9 @@
 #include "core/render/lanes.h"
 
+#include <math.h>
+
 #include "core/advice/replay/what_if.h"
-#include "core/model/settings.h"
+#include "core/facts/capacity.h"
 
 /* If a lane's executors claim more, its slots are told by its tasks alone. */
 #define MAX_LANE_SLOTS 4096
@@ -166,12 +168,13 @@ static void add_critical_path(struct lanes *lanes, const struct what_if *what_if
     }
 }
 
-static void assign_slots(struct lane *lane, int64_t task_cores)
+static void assign_slots(struct lane *lane, double task_cores)
 {
     int64_t offered = 0;
 
     for (size_t i = 0; i < lane->nexecutors; i++)
-        offered = checked_add(offered, MAX(lane->executors[i]->cores, 0) / task_cores);
+        offered = checked_add(
+            offered, number_round(floor((double)MAX(lane->executors[i]->cores, 0) / task_cores)));
 
     size_t capacity = offered <= MAX_LANE_SLOTS ? (size_t)offered : 0;
     size_t used = bars_assign_slots(lane->bars.items, lane->bars.len, capacity);
@@ -182,7 +185,7 @@ static void assign_slots(struct lane *lane, int64_t task_cores)
 void lanes_build(struct lanes *lanes, const struct profile *profile)
 {
     const struct app *app = profile->app;
-    int64_t task_cores = MAX(setting_int(&app->spark_properties, "spark.task.cpus", 1), 1);
+    double task_cores = cores_per_task(app);
 
     *lanes = (struct lanes){
         .summaries = {[LANE_STAGES] = {.noun = "Stage", "stages", "stage"},

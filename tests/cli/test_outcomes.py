@@ -175,6 +175,12 @@ def stream_ends(exception=None, *, batch_error="", then=None):
     return log
 
 
+def session_stays(ms):
+    log = failing_task("a.BError: b", name="livy-session-7")
+    log.now += ms
+    return log
+
+
 def served(event=None, **options):
     log = failing_task("a.BError: b", **options)
     if event:
@@ -199,6 +205,12 @@ OUTCOMES = {
     "batch is cancelled": (lambda: interrupted("etl"), "failed"),
     "shell is interrupted": (lambda: interrupted("Spark shell"), "succeeded"),
     "shell is killed": (lambda: interrupted("Spark shell", SHUT_DOWN), "failed"),
+    "session ends with it": (lambda: session_stays(60_000), "failed"),
+    "session outlives it": (lambda: session_stays(60_001), "succeeded"),
+    "stop cancels a job": (
+        lambda: stream_ends("a.B: Job 1 cancelled part of cancelled job group g"),
+        "succeeded",
+    ),
     "stream dies": (lambda: stream_ends("a.BError: b"), "failed"),
     "stream is stopped": (lambda: stream_ends(batch_error="a.WriteAborted: x"), "succeeded"),
     "stream loses its context": (lambda: stream_ends(f"a.B: {SHUT_DOWN}"), "succeeded"),
@@ -225,15 +237,20 @@ def test_a_stopped_streams_last_batch_did_not_fail(tmp_path):
     assert verdict.statuses == ["succeeded", "unfinished"]
 
 
-def test_an_exit_code_alone_is_a_failure(tmp_path):
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [(13, "driver's log"), (11, "removed_executors"), (52, "driver.memory"), (124, "timeout")],
+)
+def test_an_exit_code_alone_is_a_failure(tmp_path, code, advice):
     log = EventLog(version="4.0.0")
     log.job([task(1000)])
-    log.add("ApplicationEnd", {"Timestamp": log.now, "ExitCode": 13})
+    log.add("ApplicationEnd", {"Timestamp": log.now, "ExitCode": code})
     verdict = Verdict(tmp_path, log, end=False)
     assert (verdict.app["error"], verdict.kinds) == (
-        "The driver ended with exit code 13",
+        f"The driver ended with exit code {code}",
         ["failure"],
     )
+    assert advice in verdict.findings[0]["advice"]
 
 
 def test_a_query_that_fails_in_planning_needs_no_plan(tmp_path):
@@ -325,6 +342,15 @@ def test_a_root_that_repeats_its_tasks_oom_does_not_blame_the_driver(tmp_path):
         log.sql_id = root
     [finding] = Verdict(tmp_path, log).findings
     assert finding["evidence"].startswith("1 of 1 tasks ran out of heap")
+
+
+def test_the_second_report_of_a_loss_may_give_its_cause(tmp_path):
+    log = EventLog(executors=2, properties=YARN)
+    log.job([task(1000)] * 8)
+    log.remove_executor(2, "Remote RPC client disassociated.")
+    log.remove_executor(2, "The API gave the following brief reason: OOMKilled")
+    log.job([task(1000)] * 4)
+    assert sorted(Verdict(tmp_path, log).kinds) == ["executor_loss", "oom"]
 
 
 def test_yarns_launch_command_is_no_oom(tmp_path):

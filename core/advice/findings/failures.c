@@ -194,6 +194,12 @@ static bool was_let_go(const char *reason)
     return text_contains_any(reason, planned);
 }
 
+const char *loss_reason(const struct executor *executor)
+{
+    return tells_of_shortage(executor->last_removed_reason) ? executor->last_removed_reason
+                                                            : executor->removed_reason;
+}
+
 static bool was_lost(const struct failure_search *search, const struct executor *executor,
                      int64_t work_end_ms)
 {
@@ -258,8 +264,8 @@ static void search_executors(struct failure_search *search)
 
         suspect->executor = executor;
         suspect->figures[LOSS_TASKS] = lost->tasks;
-        if (!search->tasks_ran_out_of_memory && tells_of_shortage(executor->removed_reason)) {
-            suspect = suspect_oom(inquiry, NULL, cost, executor->removed_reason);
+        if (!search->tasks_ran_out_of_memory && tells_of_shortage(loss_reason(executor))) {
+            suspect = suspect_oom(inquiry, NULL, cost, loss_reason(executor));
             suspect->executor = executor;
         }
         if (executor == last && ended_application(search, executor))

@@ -119,7 +119,7 @@ static void explain_loss(const struct inquiry *inquiry, const struct suspect *su
                          struct wording *out)
 {
     const struct executor *executor = suspect->executor;
-    const char *reason = executor->removed_reason;
+    const char *reason = loss_reason(executor);
     int64_t tasks = suspect->figures[LOSS_TASKS];
     int64_t after_ms = elapsed(inquiry->app->start_ms, executor->removed_ms);
 

@@ -6,6 +6,9 @@
 
 #define MAX_NAME_CHARACTERS 60
 
+/* The exit codes that Spark gives a driver itself. */
+enum { EXIT_TOO_MANY_LOSSES = 11, EXIT_OUT_OF_MEMORY = 52, EXIT_TIMED_OUT = 124 };
+
 /* " (NAME)", if it has one. */
 static void add_name(struct buf *out, const char *name)
 {
@@ -52,7 +55,7 @@ static void tell_where(struct buf *out, const struct last_failure *failure)
     } else if (failure->job) {
         buf_printf(out, "Job %" PRId64 "%s", failure->job->id, verb);
     } else {
-        buf_add_text(out, "No job or query was to blame");
+        buf_add_text(out, "The application failed outside its jobs and queries");
     }
 }
 
@@ -72,7 +75,18 @@ static bool tells_of_loss(const char *message)
 static void advise_failure(struct buf *advice, const struct inquiry *inquiry,
                            const struct last_failure *failure)
 {
-    if (failure->was_cancelled) {
+    int64_t exit_code = inquiry->app->exit_code;
+
+    if (exit_code == EXIT_TOO_MANY_LOSSES) {
+        buf_add_text(advice, "Spark gave up because too many executors failed: "
+                             "removed_executors.csv has their reasons.");
+    } else if (exit_code == EXIT_TIMED_OUT) {
+        buf_add_text(advice, "The driver ran for longer than spark.driver.timeout allows.");
+    } else if (exit_code == EXIT_OUT_OF_MEMORY) {
+        buf_add_text(advice, "The driver ran out of memory. ");
+        raise_setting(advice, inquiry, DRIVER_MEMORY);
+        buf_add_char(advice, '.');
+    } else if (failure->was_cancelled) {
         buf_add_text(advice, "Something stopped it from outside: a kill, a timeout, or an error in "
                              "another thread. The driver's log and the scheduler's tell which.");
     } else if (tells_of_loss(failure->message) && has_suspect(inquiry, &oom_rule)) {
