@@ -96,7 +96,8 @@
 #define MISSED_BROADCAST_RATIO 20
 #define MISSED_BROADCAST_SMALL_BYTES (64 * MIB)
 #define MISSED_BROADCAST_FLOOR_MS 10000
-#define SHUFFLED_ROW_COST_NS 400
+#define SHUFFLE_STAGES_PERCENT 50 /* of the stages that write and read it, beyond its timers */
+#define SLOWEST_SHUFFLED_ROW_NS 4000
 
 /* large_broadcast: its size, or the time to build and send it */
 #define BROADCAST_LARGE_BYTES (256 * MIB)

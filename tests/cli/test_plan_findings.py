@@ -196,7 +196,7 @@ THRESHOLDS = [
     ("cross_join", "small-side", lambda under: nested_loop(right=67 - under)),
     ("missed_broadcast", "small", lambda under: shuffle_join(small=64 * MIB + under)),
     ("missed_broadcast", "ratio", lambda under: shuffle_join(large=20 * MIB - under)),
-    ("missed_broadcast", "floor", lambda under: shuffle_join(rows=25_000_000 - 10_000 * under)),
+    ("missed_broadcast", "floor", lambda under: shuffle_join(rows=2_500_000 - 1000 * under)),
     ("missed_broadcast", "outer", lambda under: shuffle_join(kind="LeftOuter", small_left=under)),
     (
         "missed_broadcast",
@@ -313,6 +313,31 @@ def test_missed_broadcast_names_the_table_and_why_it_was_missed(tmp_path, thresh
     row = only("missed_broadcast", log, tmp_path)
     assert "only 1 MiB from file:/shops" in row["evidence"]
     assert advice in row["advice"]
+
+
+def test_a_shuffle_of_many_rows_costs_half_of_its_two_stages(tmp_path):
+    assert only("missed_broadcast", shuffle_join(), tmp_path)["coreCostMs"] == "60000"
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        ("Cannot broadcast the table that is larger than 8GB: 9 GB", "MERGE hint"),
+        ("Could not execute broadcast in 300 secs. You can increase", "spark.sql.broadcastTimeout"),
+        ("Futures timed out after [300 seconds]\n\tat BroadcastExchangeExec.doExecute", "Timeout"),
+    ],
+)
+@pytest.mark.parametrize("went_on", [False, True])
+def test_a_broadcast_that_fails_its_query_is_critical(tmp_path, error, advice, went_on):
+    log = broadcasting(9 * GIB)
+    log.events[-1]["errorMessage"] = error
+    log.now += 1
+    if went_on:
+        log.job([task(10)])
+    (row,) = findings_of(log, tmp_path)
+    assert (row["finding"], row["severity"], row["sqlID"]) == ("large_broadcast", "critical", "0")
+    assert error[:20] in row["evidence"] and ("application ended" in row["evidence"]) != went_on
+    assert advice in row["advice"] and "spark.sql.autoBroadcastJoinThreshold" in row["advice"]
 
 
 def test_a_broadcast_with_the_threshold_off_came_from_a_hint(tmp_path):

@@ -126,7 +126,7 @@ static bool choose_entries(const struct app_fact *app, const struct suspect *sus
         whole = cost_sum(
             whole, (struct cost){amount(suspects[i].wall_ms), amount(weight_of(&suspects[i]))});
     /* A cost of 0 is one that the log gives no means to estimate. */
-    if (!suspects->rule->at_any_cost && whole.core_ms > 0 &&
+    if (!suspects->rule->at_any_cost && suspects->harm == HARM_NONE && whole.core_ms > 0 &&
         !is_worth_a_row(app, whole, FIRST_ROW_PERCENT))
         return false;
     VEC_PUSH(*entries, (struct entry){suspects[0], 0});
@@ -288,6 +288,7 @@ void findings_detect(struct findings *findings, const struct profile *profile)
     };
 
     search_failures(&inquiry);
+    search_failed_broadcasts(&inquiry);
     search_stages(&inquiry);
     search_few_tasks(&inquiry);
     search_waits(&inquiry);

@@ -65,6 +65,7 @@ struct suspect *suspect_add(struct inquiry *inquiry, const struct rule *rule,
 
 /* In the order in which they must run: the later ones look at the earlier ones' suspects. */
 void search_failures(struct inquiry *inquiry);
+void search_failed_broadcasts(struct inquiry *inquiry);
 void search_stages(struct inquiry *inquiry);
 void search_few_tasks(struct inquiry *inquiry);
 void search_waits(struct inquiry *inquiry);

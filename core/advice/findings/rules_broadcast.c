@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "core/advice/findings/advise.h"
+#include "core/advice/findings/failures.h"
 #include "core/advice/findings/plan_rules.h"
+#include "core/facts/plan_words.h"
 
 struct broadcast {
     const struct operator_fact *node;
@@ -26,8 +28,37 @@ static void advise_shuffle_join(const struct inquiry *inquiry, struct buf *advic
     buf_add_text(advice, ", which -1 turns off.");
 }
 
-static void explain_broadcast(const struct inquiry *inquiry, const struct suspect *suspect,
-                              struct wording *out)
+/* Where the message tells that a broadcast was too large or too late. NULL if it does not. */
+static const char *broadcast_failure_in(const char *message)
+{
+    static const char *const signs[] = {"Cannot broadcast the table",
+                                        "Could not execute broadcast in"};
+
+    for (size_t i = 0; i < ARRAY_LEN(signs); i++)
+        if (text_contains(message, signs[i]))
+            return strstr(message, signs[i]);
+    return text_contains(message, "BroadcastExchangeExec") ? strstr(message, "Futures timed out")
+                                                           : NULL;
+}
+
+static void explain_failed_broadcast(const struct inquiry *inquiry, const char *reason,
+                                     struct wording *out)
+{
+    struct str sentence = words_until(words_until(str_of(reason), "\n"), ". ");
+
+    buf_add_text(&out->evidence, "A broadcast failed: ");
+    quote_plan(&out->evidence, words_unwrap(str_trim(sentence), "", "."));
+    buf_add_char(&out->evidence, '.');
+    advise_shuffle_join(inquiry, &out->advice);
+    if (text_starts_with(reason, "Cannot"))
+        return;
+    buf_add_text(&out->advice, " If that side is small, but slow to compute or waits for slots, ");
+    raise_setting(&out->advice, inquiry, BROADCAST_TIMEOUT);
+    buf_add_char(&out->advice, '.');
+}
+
+static void explain_costly_broadcast(const struct inquiry *inquiry, const struct suspect *suspect,
+                                     struct wording *out)
 {
     const struct broadcast *found = suspect->subject;
 
@@ -46,6 +77,15 @@ static void explain_broadcast(const struct inquiry *inquiry, const struct suspec
                                    "broadcast fewer rows and columns.");
     else
         advise_shuffle_join(inquiry, &out->advice);
+}
+
+static void explain_broadcast(const struct inquiry *inquiry, const struct suspect *suspect,
+                              struct wording *out)
+{
+    if (suspect->harm == HARM_NONE)
+        explain_costly_broadcast(inquiry, suspect, out);
+    else
+        explain_failed_broadcast(inquiry, suspect->subject, out);
 }
 
 static const struct rule broadcast_rule = {"large_broadcast", explain_broadcast, COST_OF_WORK,
@@ -70,7 +110,8 @@ void search_broadcast(struct inquiry *inquiry, const struct plan_view *view, int
         figure(inquiry, view, id, NAMES("time to build", "time to build (ms)")) +
         figure(inquiry, view, id, NAMES("time to broadcast", "time to broadcast (ms)"));
 
-    if (bytes < BROADCAST_LARGE_BYTES && sending_ms < BROADCAST_SLOW_MS)
+    if ((bytes < BROADCAST_LARGE_BYTES && sending_ms < BROADCAST_SLOW_MS) ||
+        broadcast_failure_in(view->query->error))
         return;
 
     double wall_ms = sending_ms + (stage ? fmax(collect_ms - amount(stage->duration_ms), 0) : 0);
@@ -91,4 +132,26 @@ void search_broadcast(struct inquiry *inquiry, const struct plan_view *view, int
 
     suspect->sql_id = view->query->id;
     suspect->subject = arena_copy(&inquiry->findings->texts, &found, sizeof found);
+}
+
+/* A root execution repeats the error of the query nested in it, which then needs no row. */
+void search_failed_broadcasts(struct inquiry *inquiry)
+{
+    const struct query_fact *fatal = last_failure_of(inquiry->facts, inquiry->app).query;
+
+    VEC_EACH (each, inquiry->app->queries) {
+        const struct query *query = *each;
+        const char *reason = broadcast_failure_in(query->error);
+        const struct query *root = reason ? app_find_query(inquiry->app, query->root_id) : NULL;
+
+        if (!reason || (root && root != query && broadcast_failure_in(root->error)))
+            continue;
+
+        struct suspect *suspect = suspect_add(inquiry, &broadcast_rule, NULL, (struct symptom){0});
+        bool is_fatal = fatal && (fatal->id == query->id || fatal->id == query->root_id);
+
+        suspect->sql_id = query->id;
+        suspect->subject = reason;
+        suspect_set_harm(inquiry, suspect, is_fatal ? HARM_FAILED_APP : HARM_FAILED_JOB);
+    }
 }

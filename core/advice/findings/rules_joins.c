@@ -171,7 +171,8 @@ static bool can_broadcast(const char *description, enum side side)
                                                  "ExistenceJoin"));
 }
 
-/* The timers leave out hashing, serialising and merging, which go by the row. */
+/* The timers leave out hashing, serialising and merging, which are most of a shuffle's cost. So it
+ * is a share of the two stages, unless the rows are too few to explain that. */
 static struct symptom cost_of_shuffle(const struct inquiry *inquiry, const struct plan_view *view,
                                       const struct shuffled_side *large,
                                       const struct stage_fact *reader)
@@ -180,9 +181,11 @@ static struct symptom cost_of_shuffle(const struct inquiry *inquiry, const struc
     const struct stage_fact *writer =
         node->nstages ? facts_find_stage(inquiry->facts, node->stage_ids[0]) : NULL;
     double rows = amount(view->operators[large->exchange].rows_out);
-    double cost_ms = large->timed_ms + rows * SHUFFLED_ROW_COST_NS / NS_PER_MS;
     double writer_ms = writer && writer != reader ? amount(writer->task_time_ms) : 0;
-    double share = cost_ms / fmax(writer_ms + amount(reader->task_time_ms), 1);
+    double both_ms = fmax(writer_ms + amount(reader->task_time_ms), 1);
+    double untimed_ms =
+        fmin(both_ms * SHUFFLE_STAGES_PERCENT / 100, rows * SLOWEST_SHUFFLED_ROW_NS / NS_PER_MS);
+    double share = (large->timed_ms + untimed_ms) / both_ms;
     struct symptom cost = share_of_stage(reader, share * amount(reader->task_time_ms));
     struct symptom of_writer = share_of_stage(writer ? writer : reader, share * writer_ms);
 

@@ -198,7 +198,7 @@ void output_properties(const struct sheet *sheet, struct buf *out)
         add_paragraph(out, "# ", "# ", explain(sheet, proposal, &text));
         if (!proposal->value)
             continue;
-        if (proposal->needs_cluster && sheet->manager == MANAGER_LOCAL)
+        if (proposal->needs_cluster && sheet->now.manager == MANAGER_LOCAL)
             buf_add_text(out, "# Left out, since the application ran in local mode:\n# ");
         add_escaped(out, proposal->name, "\\ =:#!");
         buf_add_char(out, '=');

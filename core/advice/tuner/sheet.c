@@ -110,7 +110,6 @@ void sheet_init(struct sheet *sheet, const struct target *target, const struct p
         sheet->findings = profile->findings;
     }
     sheet->now = sheet->before;
-    sheet->manager = sheet->now.manager;
     sheet->before.settings = &sheet->logged;
     sheet->now.settings = &sheet->current;
     VEC_EACH (wish, target->wishes)

@@ -22,8 +22,7 @@ struct sheet {
     const struct target *target;
     const struct constants *constants;
     const struct findings *findings; /* NULL for a driver log */
-    enum cluster_manager manager;
-    struct site before, now;   /* with `logged` and with `current` */
+    struct site before, now;         /* with `logged` and with `current` */
     struct properties logged;  /* the chief query's settings, over the log's, over the cluster's */
     struct properties current; /* the same, with the proposals so far */
     VEC(struct proposal *) proposals;

@@ -22,7 +22,7 @@ static void copy_sheet(struct tuning *tuning, const struct sheet *sheet)
             .current = current ? arena_text(texts, str_of(current)) : NULL,
             .recommended = proposal->value ? arena_text(texts, str_of(proposal->value)) : NULL,
             .reason = arena_printf(texts, "%s.", proposal->reason),
-            .needs_cluster = proposal->needs_cluster && sheet->manager == MANAGER_LOCAL,
+            .needs_cluster = proposal->needs_cluster && sheet->now.manager == MANAGER_LOCAL,
         };
     }
     VEC_EACH (note, sheet->notes)
