@@ -1,8 +1,13 @@
 """The replay orders work as Spark and the driver's threads would. Times are worked out by hand."""
 
+import random
+import re
+import subprocess
+
 import pytest
 
 from support.eventlog import START, exception, metric, node, task
+from support.program import LOGS, run
 from support.replays import cluster, job_at, predict, task_infos, tasks
 
 
@@ -166,3 +171,33 @@ def test_dynamic_allocation_follows_the_work(tmp_path):
     log.remove_executor(2, "idle")
     job_at(log, 4000, tasks(4, 1000))
     assert predict(tmp_path, log, 2, 4, 8) == [8000, 6000, 3000]
+
+
+def scrambled(text, chance):
+    """Some of the times, ids and counts that order the work are moved a little, or absurd."""
+
+    def move(match):
+        absurd = chance.choice([0, -1, 1, 2**31, 2**63 - 1, 1 - 2**63])
+        value = int(match[2]) + chance.randint(-3000, 3000) if chance.random() < 0.7 else absurd
+        return f"{match[1]}{value}" if chance.random() < 0.04 else match[0]
+
+    keys = 'Time|Timestamp|"time|Total Cores|Index|"Attempt|Bytes Read|Records Read'
+    return re.sub(rf'((?:{keys})":)(\d+)', move, text)
+
+
+def test_scrambled_logs_get_a_reason_or_answers_that_agree(tmp_path):
+    chance = random.Random(7)
+    (tmp_path / "in").mkdir()
+    for number, path in enumerate(sorted(LOGS.glob("night-*/*")) * 4):
+        text = subprocess.check_output(["zstd", "-dcf", path], text=True)
+        text = scrambled(text.replace('"App ID":"', f'"App ID":"{number}-'), chance)
+        (tmp_path / "in" / str(number)).write_text(text)
+    result = run(tmp_path / "out", "--combined", "--what-if-cores", "1,1000000", tmp_path / "in")
+    apps = result.table("combined/fleet_summary")
+    answered = [app for app in apps if not app["noSizingReason"]]
+    assert 0 < len(answered) < len(apps)
+    for app in answered:
+        assert 1 <= int(app["fewestCores"]) <= int(app["peakCores"])
+        assert int(app["coreMsSaved"]) >= 0
+        path = result.table(f"{app['appId']}/critical_path")
+        assert sum(int(part["shortestMs"]) for part in path) == int(app["shortestMs"])

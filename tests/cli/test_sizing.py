@@ -5,6 +5,7 @@ import pytest
 from support.eventlog import START, EventLog, task
 from support.program import LOGS, run
 from support.replays import answers, cluster, job_at, profile, tasks
+from support.tuning import gpu_log, tune
 
 ASK = ["--what-if-cores", "1"]
 HOUR = 3_600_000
@@ -166,3 +167,53 @@ def test_no_advice_where_the_replay_misses_the_run(tmp_path, driver_ms, is_advis
     log.now += driver_ms
     log.job([task(1000, executor=1, input_bytes=1)] * 2)  # the other executor was never used
     assert bool(answers(tmp_path, log, *ASK)["fewestCores"]) == is_advised
+
+
+def idle_advice(tmp_path, log):
+    return profile(tmp_path, log).row("app-1/findings", finding="idle_cores")
+
+
+DYNAMIC = {"dynamicAllocation_enabled": "true", "dynamicAllocation_minExecutors": "8"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "words", "tuned"),
+    [
+        ({"master": "yarn"}, "spark.executor.instances", {"executor.instances": "2"}),
+        ({"master": "spark://m"}, "spark.cores.max", {"cores.max": "8"}),
+        (
+            {"master": "yarn", **DYNAMIC},
+            "spark.dynamicAllocation.maxExecutors",
+            {"dynamicAllocation.maxExecutors": "2", "dynamicAllocation.minExecutors": "2"},
+        ),
+    ],
+)
+def test_idle_cores_and_the_tuner_name_the_size(tmp_path, settings, words, tuned):
+    finding = idle_advice(tmp_path, oversized(**settings))
+    assert "On 8 of its 32 cores the run would take about 1 h" in finding["evidence"]
+    assert finding["advice"].startswith(f"Set {words}")
+    assert f" to {next(iter(tuned.values()))}" in finding["advice"]
+    advice = tune(tmp_path, oversized(**settings))
+    assert advice.settings == {f"spark.{name}": value for name, value in tuned.items()}
+
+
+def test_the_gpu_tuner_counts_executors_by_the_replay_on_the_same_hardware(tmp_path):
+    log = gpu_log(tasks=tasks(16, HOUR), executors=8)
+    assert tune(tmp_path, log).settings["spark.executor.instances"] == "2"
+    assert tune(tmp_path, log, "--platform", "emr").settings["spark.executor.instances"] == "8"
+
+
+def test_cores_that_a_burst_needs_are_not_advised_away(tmp_path):
+    log = cluster(4, executors=8, master="yarn")
+    job_at(log, 2 * HOUR, tasks(32, HOUR))
+    advice = idle_advice(tmp_path, log)["advice"]
+    assert "instances" not in advice and "spark.dynamicAllocation.enabled=true" in advice
+    assert not tune(tmp_path, log).settings
+
+
+def test_a_barrier_stage_needs_a_slot_for_each_task(tmp_path):
+    log = cluster(4, executors=8)
+    job_at(log, HOUR, tasks(12, 1000))
+    for event in log.events:
+        event.get("Stage Info", {})["RDD Info"] = [{"Barrier": True}]
+    assert answers(tmp_path, log)["fewestCores"] == "12"

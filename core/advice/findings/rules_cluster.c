@@ -59,27 +59,38 @@ static void explain_gap(const struct inquiry *inquiry, const struct suspect *sus
                      "other systems) into tasks, or submit independent jobs at once.");
 }
 
-/* With the replay's number, where there is one. */
+static void advise_fewest_cores(const struct inquiry *inquiry, struct buf *advice,
+                                struct size_setting size)
+{
+    if (!size.name && !runs_locally(inquiry)) {
+        buf_printf(advice, "Give the cluster %" PRId64 " worker%s", size.executors,
+                   plural(size.executors));
+        return;
+    }
+    buf_add_text(advice, "Set ");
+    name_setting(advice, inquiry, text_or(size.name, MASTER));
+    buf_printf(advice, size.name ? " to %" PRId64 : " to local[%" PRId64 "]", size.value);
+}
+
 static void advise_smaller_cluster(const struct inquiry *inquiry, struct buf *advice)
 {
     const struct app_fact *app = &inquiry->facts->app;
     struct size_setting size = sizing_setting(inquiry->app, app, &inquiry->site);
-    bool is_minimum = !sizing_saves(app) && text_equal(size.name, MAX_EXECUTORS) &&
-                      setting_amount(&inquiry->site, MIN_EXECUTORS) > 0;
+    bool has_minimum =
+        text_equal(size.name, MAX_EXECUTORS) && setting_amount(&inquiry->site, MIN_EXECUTORS) > 0;
 
-    if (size.name) {
-        lower_setting(advice, inquiry, is_minimum ? MIN_EXECUTORS : size.name);
+    if (sizing_saves(app)) {
+        advise_fewest_cores(inquiry, advice, size);
+        if (has_minimum && setting_amount(&inquiry->site, MIN_EXECUTORS) > size.value)
+            buf_add_text(advice, " and " MIN_EXECUTORS " no higher");
+    } else if (size.name) {
+        lower_setting(advice, inquiry, has_minimum ? MIN_EXECUTORS : size.name);
     } else if (runs_locally(inquiry)) {
         buf_add_text(advice, "Ask for fewer cores in ");
         name_setting(advice, inquiry, MASTER);
     } else {
         buf_add_text(advice, "Give the cluster fewer workers");
     }
-    if (sizing_saves(app) && size.name)
-        buf_printf(advice, " to %" PRId64, size.value);
-    else if (sizing_saves(app))
-        buf_printf(advice, ": %" PRId64 " will do",
-                   runs_locally(inquiry) ? app->fewest_cores : size.executors);
 }
 
 /* Ways to give executors back while they are idle. False if there is none. */
