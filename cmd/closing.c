@@ -1,8 +1,6 @@
 #include "cmd/closing.h"
 
-#include <inttypes.h>
-
-#include "core/advice/findings/findings.h"
+#include "cmd/ask/run_view.h"
 #include "core/base/human.h"
 #include "core/fleet/ranking.h"
 #include "scheduler/terminal.h"
@@ -72,77 +70,17 @@ void closing_tell_counts(FILE *out, const struct sweep_result *result, int64_t e
     fputs(".\n", out);
 }
 
-static void tell_detail(FILE *out, const char *text)
-{
-    struct buf line = {0};
-
-    terminal_add_text(&line, text);
-    if (line.len)
-        terminal_write_wrapped(out, "", 4, buf_text(&line));
-    buf_release(&line);
-}
-
-static void tell_finding(FILE *out, const struct finding *finding, const char *where)
-{
-    const struct palette *palette = terminal_palette(out);
-    struct buf line = {0};
-
-    buf_printf(&line, "  %s", palette->yellow);
-    terminal_add_text(&line, finding->kind);
-    buf_add_text(&line, palette->plain);
-    terminal_add_text(&line, where);
-    if (finding->wall_cost_ms > 0)
-        buf_printf(&line, ": %s at stake", human_duration(finding->wall_cost_ms).text);
-    else if (finding->core_cost_ms > 0)
-        buf_printf(&line, ": %s of core time at stake", human_duration(finding->core_cost_ms).text);
-    fprintf(out, "%s\n", buf_text(&line));
-    tell_detail(out, finding->evidence);
-    tell_detail(out, finding->advice);
-    buf_release(&line);
-}
-
-static void tell_heading(FILE *out)
-{
-    const struct palette *palette = terminal_palette(out);
-
-    fprintf(out, "\n%sTop findings:%s\n", palette->bold, palette->plain);
-}
-
-struct listing {
-    FILE *out;
-    size_t nrows;
-};
-
-static int tell_row(void *context, const void *row, struct err *err)
-{
-    struct listing *listing = context;
-    const struct finding *finding = row;
-    struct buf where = {0};
-
-    (void)err;
-    if (listing->nrows++ == 0)
-        tell_heading(listing->out);
-    if (listing->nrows > MAX_FINDINGS)
-        return 0;
-    if (finding->sql_id != NO_VALUE)
-        buf_printf(&where, " in query %" PRId64, finding->sql_id);
-    if (finding->stage_id != NO_VALUE)
-        buf_printf(&where, "%s stage %" PRId64, where.len ? "," : " in", finding->stage_id);
-    tell_finding(listing->out, finding, buf_text(&where));
-    buf_release(&where);
-    return 0;
-}
-
 static void tell_one_application(FILE *out, const struct app_folder *app)
 {
-    struct listing listing = {out, 0};
+    struct run_view view = {0};
     struct err err;
 
-    if (store_read_rows(app, &findings_table, tell_row, &listing, &err) < 0)
+    fputc('\n', out);
+    if (run_view_load(&view, app->store, summary_key(&app->summary), &err) < 0)
         terminal_complain("warning: %s", err.message);
-    else if (listing.nrows > MAX_FINDINGS)
-        fprintf(out, "  and %zu more in %s.csv\n", listing.nrows - MAX_FINDINGS,
-                findings_table.name);
+    else
+        run_view_print_opening(&view, out);
+    run_view_release(&view);
 }
 
 void closing_tell_findings(FILE *out, const struct folder_list *apps)

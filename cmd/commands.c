@@ -43,15 +43,23 @@ static int completion_command(struct settings *settings)
 const struct command commands[] = {
     {NULL, profile_command, FOR_PROFILE, 0, SIZE_MAX, "[OPTIONS] LOG...",
      "Write one folder of tables for each application."},
+    {"show", show_command, FOR_SHOW, 1, 2, "[OPTIONS] LOG | OUTPUT [ID]",
+     "Print the verdict on one application, or on a fleet, and leave no files. ID is an "
+     "application's id, or the name of a job for its latest run."},
     {"diff", diff_command, FOR_DIFF, 1, 2, "[OPTIONS] BASE NEW | OUTPUT",
      "Say what changed between two runs, and why. BASE and NEW are each a LOG or an earlier "
      "output. With one OUTPUT, each job's latest run there is held against the one before."},
     {"merge", merge_command, FOR_MERGE, 1, SIZE_MAX, "[OPTIONS] OUTPUT...",
      "Join earlier outputs into one, with combined/. Their logs are not needed."},
+    {"query", query_command, FOR_ROWS, 2, 2, "[OPTIONS] OUTPUT SQL",
+     "Print the rows of one SELECT over all the runs in an output."},
+    {"mcp", mcp_command, FOR_MCP, 1, 1, "[OPTIONS] OUTPUT",
+     "Answer an assistant's questions about an output, over the Model Context Protocol on standard "
+     "input and output."},
     {"profiling", profiling_command, FOR_OTHERS | WITH_OWN_FLAGS, 0, SIZE_MAX,
      "--eventlogs LOG,... [FLAGS]",
      "Take the flags of 'spark_rapids profiling', and write its layout."},
-    {"tables", tables_command, FOR_OTHERS, 0, 1, "[NAME]",
+    {"tables", tables_command, FOR_ROWS, 0, 1, "[OPTIONS] [NAME]",
      "List every table and column, with its unit and meaning."},
     /* Spelled like options, so that they can never be the name of a log. */
     {WORKER_COMMAND, worker_command, FOR_PROFILE, 0, 0, NULL, NULL},

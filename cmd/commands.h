@@ -30,6 +30,9 @@ int profile_command(struct settings *settings);
 int diff_command(struct settings *settings);
 int merge_command(struct settings *settings);
 int profiling_command(struct settings *settings);
+int show_command(struct settings *settings);
+int query_command(struct settings *settings);
+int mcp_command(struct settings *settings);
 int tables_command(struct settings *settings);
 
 /* Prints the error, and gives `status` back. */

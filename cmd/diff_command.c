@@ -93,6 +93,7 @@ static int compare(const struct settings *settings, struct operand *base, struct
     if (diff_write(base->side, current->side, output->directory, &settings->diff,
                    run_terminal(settings), &regressed, &err) < 0 ||
         write_status(settings, base, current, output, &err) < 0 ||
+        run_print_report(settings, output, DIFF_DIRECTORY, diff_tables, &err) < 0 ||
         (settings->profile.html &&
          site_write_diff(output->directory, settings->diff.style.raw_csv, &err) < 0))
         return command_fail(EXIT_NOTHING_DONE, &err);

@@ -7,7 +7,7 @@
 
 #define READS_LOGS (FOR_PROFILE | FOR_DIFF)
 #define WRITES (READS_LOGS | FOR_MERGE)
-#define ALWAYS (WRITES | FOR_OTHERS)
+#define ALWAYS (WRITES | FOR_SHOW | FOR_ROWS | FOR_MCP | FOR_OTHERS)
 
 /* clang-format off */
 const struct option options[] = {
@@ -30,11 +30,16 @@ const struct option options[] = {
      WRITES | SHAPES_FOLDER,
      .help = "Show N rows of each table in the text reports. CSV files are always whole.",
      .fallback = "1000"},
-    {"raw-csv", 0, FLAG(profile.style.raw_csv), WRITES | SHAPES_FOLDER,
+    {"format", 0, VALUE("FORMAT", format_value, format), FOR_DIFF | FOR_SHOW | FOR_ROWS,
+     .help = "What show, query, diff, trends and tables print: text, csv or json.",
+     .fallback = "text"},
+    {"raw-csv", 0, FLAG(profile.style.raw_csv),
+     WRITES | FOR_SHOW | FOR_ROWS | SHAPES_FOLDER,
      .help = "Do not put a ' before a cell that a spreadsheet would run as a formula."},
     {"with-app-index", 0, FLAG(profile.style.with_app_index), WRITES | SHAPES_FOLDER,
      .help = "Lead each application's tables with an appIndex column."},
-    {"prices", 0, VALUE("LIST", prices_value, profile.prices), WRITES | SHAPES_FOLDER,
+    {"prices", 0, VALUE("LIST", prices_value, profile.prices),
+     WRITES | FOR_SHOW | SHAPES_FOLDER,
      .help = "What an hour costs, for a core, a GiB of memory and a GPU: "
              "core=0.04,gb=0.005,gpu=0.9. Without it, the cost cells are empty."},
 
@@ -54,7 +59,8 @@ const struct option options[] = {
              "runs."},
     {"connect-statements", 0, FLAG(profile.connect_statements), READS_LOGS | SHAPES_FOLDER,
      .help = "Write the text of each request to a Spark Connect server."},
-    {"platform", 0, VALUE("NAME", text_value, profile.platform), READS_LOGS | SHAPES_FOLDER,
+    {"platform", 0, VALUE("NAME", text_value, profile.platform),
+     READS_LOGS | FOR_SHOW | SHAPES_FOLDER,
      .help = "Where the applications ran, such as onprem, emr or dataproc. Without it, the log "
              "tells."},
 
@@ -64,12 +70,15 @@ const struct option options[] = {
      READS_LOGS | SHAPES_FOLDER,
      .help = "Predict the time and cost on these numbers of executor cores: 8,16,32. Without it, "
              "--html and --auto-tuner choose a range."},
-    {"worker-info", 'w', VALUE("FILE", file_value, profile.worker_info), READS_LOGS | SHAPES_FOLDER,
+    {"worker-info", 'w', VALUE("FILE", file_value, profile.worker_info),
+     READS_LOGS | FOR_SHOW | SHAPES_FOLDER,
      .help = "YAML that describes the cluster's worker nodes."},
     {"target-cluster-info", 0, VALUE("FILE", file_value, profile.target_cluster_info),
-     READS_LOGS | SHAPES_FOLDER, .help = "YAML that describes the cluster to tune for."},
+     READS_LOGS | FOR_SHOW | SHAPES_FOLDER,
+     .help = "YAML that describes the cluster to tune for."},
     {"tuning-configs", 0, VALUE("FILE", file_value, profile.tuning_configs),
-     READS_LOGS | SHAPES_FOLDER, .help = "YAML that overrides the tuner's constants."},
+     READS_LOGS | FOR_SHOW | SHAPES_FOLDER,
+     .help = "YAML that overrides the tuner's constants."},
     {"driverlog", 'd', VALUE("FILE", file_value, driver_log), FOR_PROFILE,
      .help = "Add driver/: the operators that a driver's log says could not run on the GPU. No "
              "event log is needed."},
@@ -83,33 +92,41 @@ const struct option options[] = {
      READS_LOGS,
      .help = "Only applications that started within the past 30min, 12h, 7d, 2w or 3m (months). A "
              "bare number is days. In an earlier output, the period ends with its newest run."},
-    {"no-recursion", 0, FLAG(no_recursion), READS_LOGS,
+    {"no-recursion", 0, FLAG(no_recursion),
+     READS_LOGS | FOR_SHOW,
      .help = "Do not search subdirectories."},
     {"incremental", 0, FLAG(sweep.incremental), FOR_PROFILE,
      .help = "Do not open a log that is unchanged since the last run into this output."},
     {"shard", 0, VALUE("I/N", shard_value, sweep.filters.shard), FOR_PROFILE,
      .help = "Only share I of N, counting from 1. Join the N outputs with merge."},
 
-    {"jobs", 'j', VALUE("N", positive_count_value, sweep.pool.max_workers), WRITES,
+    {"jobs", 'j', VALUE("N", positive_count_value, sweep.pool.max_workers),
+     WRITES | FOR_SHOW,
      .help = "Read N logs at once. Without it, one for each core.", .heading = "Running"},
     {"num-threads", 0, VALUE("N", positive_count_value, sweep.pool.max_workers), WRITES,
      .help = "The same as --jobs."},
     {"timeout", 't', VALUE("SECONDS", seconds_value, sweep.pool.timeout_ms), READS_LOGS,
      .help = "Stop reading after this long, and report what is done. 0 is no limit.",
      .fallback = "172800"},
-    {"log-timeout", 0, VALUE("SECONDS", seconds_value, sweep.pool.log_timeout_ms), READS_LOGS,
+    {"log-timeout", 0, VALUE("SECONDS", seconds_value, sweep.pool.log_timeout_ms),
+     READS_LOGS | FOR_SHOW,
      .help = "Give up on a log that takes longer. 0 is no limit.", .fallback = "3600"},
-    {"worker-memory", 0, VALUE("SIZE", size_value, sweep.pool.worker_memory_bytes), READS_LOGS,
+    {"worker-memory", 0, VALUE("SIZE", size_value, sweep.pool.worker_memory_bytes),
+     READS_LOGS | FOR_SHOW,
      .help = "Give up on a log that needs more resident memory. 0 is no limit.", .fallback = "4G"},
+    {"call-timeout", 0, VALUE("SECONDS", seconds_value, call_limit_ms), FOR_MCP,
+     .help = "For mcp: stop a tool's call that takes longer. 0 is no limit.", .fallback = "30"},
     {"quiet", 0, FLAG(sweep.pool.quiet), ALWAYS, .help = "Print only failures and warnings."},
 
     {"fail-on-regression", 0, VALUE("PERCENT", percent_value, diff.regression_percent), FOR_DIFF,
      .help = "Exit with 4 if something is slower by more than PERCENT, or fails where the base "
              "run succeeded.",
      .heading = "For diff"},
-    {"noise-percent", 0, VALUE("PERCENT", percent_value, diff.noise_percent), FOR_DIFF,
+    {"noise-percent", 0, VALUE("PERCENT", percent_value, diff.noise_percent),
+     FOR_DIFF | FOR_MCP,
      .help = "A change in time that is within PERCENT is no change.", .fallback = "20"},
-    {"noise-seconds", 0, VALUE("SECONDS", seconds_value, diff.noise_ms), FOR_DIFF,
+    {"noise-seconds", 0, VALUE("SECONDS", seconds_value, diff.noise_ms),
+     FOR_DIFF | FOR_MCP,
      .help = "Nor is one that is within SECONDS.", .fallback = "2"},
 
     {"csv", 'c', FLAG(unused), ALWAYS, .help = "Accepted; CSV is always written.",

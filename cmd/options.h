@@ -11,8 +11,11 @@ enum option_trait {
     FOR_DIFF = 2,
     FOR_MERGE = 4,
     FOR_OTHERS = 8,
+    SHAPES_FOLDER = 16, /* the bytes of an application's folder depend on it */
+    FOR_SHOW = 64,
+    FOR_ROWS = 128, /* query and tables */
+    FOR_MCP = 256,
     WITH_OWN_FLAGS = 1024, /* of a command: every word after its name is an operand */
-    SHAPES_FOLDER = 16,    /* the bytes of an application's folder depend on it */
 };
 
 struct option {

@@ -174,9 +174,44 @@ int run_sweep(const struct settings *settings, const log_list *logs, struct outp
     return status;
 }
 
+char *run_find_output(const char *operand, struct err *err)
+{
+    char *directory = output_find(operand);
+
+    if (!directory)
+        err_describe(err, "'%s' is not an output of sparkprof", operand);
+    return directory;
+}
+
+struct printer run_printer(const struct settings *settings)
+{
+    return (struct printer){
+        .out = stdout, .format = settings->format, .raw_csv = settings->profile.style.raw_csv};
+}
+
+int run_print_report(const struct settings *settings, const struct output *output, const char *name,
+                     const struct table_def *const *tables, struct err *err)
+{
+    if (settings->format == FORMAT_TEXT)
+        return 0;
+
+    struct printer printer = run_printer(settings);
+    char *directory = path_join(output->directory, name);
+    int rc = 0;
+
+    for (; rc == 0 && *tables; tables++) {
+        printer_begin_table(&printer, (*tables)->name, *tables);
+        rc = table_read(*tables, directory, printer.raw_csv, printer_visit_row, &printer, err);
+        printer_end_table(&printer);
+    }
+    printer_finish(&printer);
+    free(directory);
+    return rc;
+}
+
 FILE *run_terminal(const struct settings *settings)
 {
-    return settings->sweep.pool.quiet ? NULL : stdout;
+    return settings->sweep.pool.quiet || settings->format != FORMAT_TEXT ? NULL : stdout;
 }
 
 void run_tell_where(const struct settings *settings, const struct output *output, const char *name)

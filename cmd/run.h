@@ -20,7 +20,15 @@ void run_discover(const struct settings *settings, char *const *inputs, size_t n
 /* Sweeps, prints the failures and what stopped it, and gives the exit status. */
 int run_sweep(const struct settings *settings, const log_list *logs, struct output *output,
               struct sweep_result *result);
-/* Standard output, or NULL under --quiet. */
+/* The profile directory of an earlier output, which the caller frees. NULL is a usage error. */
+char *run_find_output(const char *operand, struct err *err);
+/* For standard output, in the --format. */
+struct printer run_printer(const struct settings *settings);
+/* Prints the tables of the report `name` in the output, unless the --format is text. NULL ends the
+ * list. */
+int run_print_report(const struct settings *settings, const struct output *output, const char *name,
+                     const struct table_def *const *tables, struct err *err);
+/* Standard output, or NULL under --quiet and where that is for data. */
 FILE *run_terminal(const struct settings *settings);
 /* The last line: where `name`, which may be NULL, is in the output. */
 void run_tell_where(const struct settings *settings, const struct output *output, const char *name);

@@ -4,6 +4,7 @@
 #include "cmd/nearest.h"
 #include "cmd/options.h"
 #include "core/input/address.h"
+#include "scheduler/terminal.h"
 
 struct parser {
     struct settings *settings;
@@ -146,6 +147,9 @@ static int check(const struct parser *parser, struct err *err)
         return err_set(err, "--combined and --compare exclude each other");
     if (settings->output_directory && address_scheme(settings->output_directory).at)
         return err_set(err, "the output directory must be a mounted path, not an address");
+    if (text_equal(settings->output_directory, "-"))
+        terminal_complain("warning: -o - writes a directory called '-'; 'sparkprof show' prints to "
+                          "standard output");
     return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/file.h"
 #include "core/fleet/diff/diff.h"
+#include "core/table/printer.h"
 #include "core/views/options.h"
 #include "scheduler/sweep.h"
 
@@ -15,6 +16,8 @@ struct settings {
     bool combined, compare, sqlite, no_recursion, help, version;
     bool unused;          /* for the options that are only accepted */
     struct period recent; /* --start-app-time */
+    enum output_format format;
+    int64_t call_limit_ms;
     struct profile_options profile;
     struct sweep_options sweep;
     struct diff_options diff;

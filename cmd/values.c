@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "core/base/number.h"
+#include "core/table/printer.h"
 #include "core/views/options.h"
 #include "scheduler/discover/local.h"
 #include "scheduler/filter.h"
@@ -194,6 +195,21 @@ static bool parse_cores(const char *text, void *field)
     return false;
 }
 
+static bool parse_format(const char *text, void *field)
+{
+    static const char *const names[] = {
+        [FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+
+    for (enum output_format format = 0; format < ARRAY_LEN(names); format++) {
+        if (strcasecmp(text, names[format]) == 0) {
+            *(enum output_format *)field = format;
+            return true;
+        }
+    }
+    return false;
+}
+
+const struct value_kind format_value = {"text, csv or json", parse_format};
 const struct value_kind cores_value = {"up to 64 numbers from 1 to 1000000, such as 8,16,32",
                                        parse_cores};
 const struct value_kind prices_value = {"prices for an hour, such as core=0.04,gb=0.005,gpu=0.9",

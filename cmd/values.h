@@ -20,5 +20,6 @@ extern const struct value_kind age_value;                               /* struc
 extern const struct value_kind shard_value;                             /* struct shard */
 extern const struct value_kind prices_value;                            /* struct prices */
 extern const struct value_kind cores_value;                             /* struct core_list */
+extern const struct value_kind format_value;                            /* enum output_format */
 
 #endif

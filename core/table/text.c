@@ -106,7 +106,7 @@ static void add_rule(struct buf *out, const size_t *widths, size_t ncolumns)
     buf_add_text(out, "+\n");
 }
 
-static void add_box(const struct text_table *grid, size_t nlines, struct buf *out)
+void text_table_add_box(const struct text_table *grid, size_t nlines, struct buf *out)
 {
     size_t *widths = xcalloc(grid->ncolumns, sizeof *widths);
     const char *cell = grid->cells.data;
@@ -146,7 +146,7 @@ void text_table_render(const struct text_table *grid, const char *title, struct 
 
     size_t shown = MIN(nlines - 1, grid->max_rows);
 
-    add_box(grid, shown + 1, out);
+    text_table_add_box(grid, shown + 1, out);
     if (shown < nlines - 1)
         buf_printf(out, "%zu of %zu rows shown; the CSV file has them all.\n", shown, nlines - 1);
 }

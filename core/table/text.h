@@ -25,6 +25,8 @@ void text_table_add_cell(struct text_table *grid, const char *text);
 void text_table_add_header(struct text_table *grid, const struct table_def *table);
 void text_table_add_row(struct text_table *grid, const struct table_def *table, const void *row);
 
+/* Appends the first `nlines`, of which the header is one. */
+void text_table_add_box(const struct text_table *grid, size_t nlines, struct buf *out);
 /* Appends the heading and the box, or a line that says that there are no rows. */
 void text_table_render(const struct text_table *grid, const char *title, struct buf *out);
 void text_table_release(struct text_table *grid);

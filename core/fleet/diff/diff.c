@@ -83,21 +83,50 @@ static int add_pair(struct diff *diff, const struct run_pair *pair, struct err *
     return rc;
 }
 
-static int write_tables(void *context, const char *directory, struct err *err)
+static void open_tables(struct diff_output *out, const char *directory)
 {
-    struct diff *diff = context;
-    struct diff_output *out = &diff->out;
     struct table_style style = {.raw_csv = out->options->style.raw_csv};
-    struct err later;
-    int rc = 0;
 
     for (size_t i = 0; i < NDIFF_TABLES; i++)
         table_writer_open(&out->tables[i], diff_tables[i], directory, OUTFILE_STAGED, style, NULL);
-    for (size_t i = 0; rc == 0 && i < diff->pairs.len; i++)
-        rc = add_pair(diff, &diff->pairs.items[i], err);
+}
+
+/* `rc` is the result so far, whose error stays. */
+static int close_tables(struct diff_output *out, int rc, struct err *err)
+{
+    struct err later;
+
     for (size_t i = 0; i < NDIFF_TABLES; i++)
         if (table_writer_close(&out->tables[i], rc == 0 ? err : &later) < 0)
             rc = -1;
+    return rc;
+}
+
+static int write_tables(void *context, const char *directory, struct err *err)
+{
+    struct diff *diff = context;
+    int rc = 0;
+
+    open_tables(&diff->out, directory);
+    for (size_t i = 0; rc == 0 && i < diff->pairs.len; i++)
+        rc = add_pair(diff, &diff->pairs.items[i], err);
+    return close_tables(&diff->out, rc, err);
+}
+
+int diff_tell_pair(const struct app_folder *base, const struct app_folder *current,
+                   const char *directory, const struct diff_options *options, FILE *terminal,
+                   struct err *err)
+{
+    struct diff_output out = {.options = options};
+
+    open_tables(&out, directory);
+
+    int rc = close_tables(
+        &out, diff_add_pair(&out, &(struct folder_pair){base, current, MATCH_GIVEN}, err), err);
+
+    if (rc == 0)
+        diff_summary_print(&out.summary, terminal);
+    diff_summary_release(&out.summary);
     return rc;
 }
 

@@ -29,6 +29,11 @@ int diff_write(struct diff_side base, struct diff_side current, const char *prof
                const struct diff_options *options, FILE *terminal, bool *regressed,
                struct err *err);
 
+/* Compares two given runs, and prints the summary. The tables go into `directory`. */
+int diff_tell_pair(const struct app_folder *base, const struct app_folder *current,
+                   const char *directory, const struct diff_options *options, FILE *terminal,
+                   struct err *err);
+
 /* For `sparkprof tables`. NULL ends the list. */
 extern const struct table_def *const diff_tables[];
 

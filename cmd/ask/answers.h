@@ -1,0 +1,16 @@
+/* The questions that can be asked of an output. `show`, `query` and `mcp` all answer with these. */
+#ifndef CMD_ASK_ANSWERS_H
+#define CMD_ASK_ANSWERS_H
+
+#include "core/store/query.h"
+
+/* What needs attention in the whole output. */
+int answer_fleet(struct store *store, struct printer *printer, struct err *err);
+/* `name` is an application's id or folder, or a job or name, which stands for its latest run. */
+int answer_run(struct store *store, const char *name, struct printer *printer, struct err *err);
+/* Beside the store's tables, the SQL may name the status table, those of `trends`, and any table of
+ * the application folders. */
+int answer_query(struct store *store, struct user_query *query, struct printer *printer,
+                 struct err *err);
+
+#endif

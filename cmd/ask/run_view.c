@@ -1,0 +1,154 @@
+#include "cmd/ask/run_view.h"
+
+#include "cmd/nearest.h"
+#include "core/advice/tuner/tuner.h"
+#include "core/base/file.h"
+
+static int refuse_name(struct store *store, const char *name, struct err *err)
+{
+    struct nearest nearest = {.typed = str_of(name)};
+    name_list jobs = {0};
+
+    store_list_texts(store, "SELECT DISTINCT job FROM applications WHERE job IS NOT NULL", &jobs);
+    VEC_EACH (job, jobs)
+        nearest_consider(&nearest, *job);
+    if (nearest.best)
+        err_describe(err, "no application or job is called '%s'; did you mean '%s'?", name,
+                     nearest.best);
+    else
+        err_describe(err, "no application or job is called '%s'", name);
+    name_list_release(&jobs);
+    return -1;
+}
+
+int run_find(struct store *store, const char *name, struct intern_pool *texts, struct run_key *key,
+             struct err *err)
+{
+    sqlite3_stmt *rows = store_select_where(
+        store, &run_key_table,
+        "FROM applications WHERE ?1 IN (folder, appId, job, appName) ORDER BY folder IS ?1 DESC,"
+        " appId IS ?1 DESC, job IS ?1 DESC, appStartTime DESC, attemptId DESC, appId LIMIT 1",
+        name);
+
+    if (!database_step(&store->db, rows))
+        return store_check(store, err) < 0 ? -1 : refuse_name(store, name, err);
+    database_read_row(rows, &run_key_table, texts, key);
+    sqlite3_reset(rows);
+    return 0;
+}
+
+#define DEFINE_KEEPER(list, table) \
+    static int keep_##list(void *context, const void *row, struct err *err) \
+    { \
+        struct run_view *view = context; \
+\
+        (void)err; \
+        row_keep(&(table), VEC_ADD(view->list), row, &view->texts); \
+        return 0; \
+    }
+#define VIEW_LISTS(X) \
+    X(findings, findings_table) \
+    X(queries, queries_table) \
+    X(stages, stages_table) \
+    X(streams, streams_table) \
+    X(settings, setting_changes_table)
+
+VIEW_LISTS(DEFINE_KEEPER)
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct stage_fact *a = left, *b = right;
+
+    return COMPARE(a->start_ms, b->start_ms);
+}
+
+/* A stage without an end ran until the application's last event. */
+static int64_t measure_running(struct run_view *view)
+{
+    const struct summary *app = &view->run.summary;
+    int64_t covered_until = value_or(app->start_ms, 0), total = 0;
+    int64_t app_end_ms = checked_add(covered_until, value_or(app->duration_ms, 0));
+
+    VEC_SORT(view->stages, compare_starts);
+    VEC_EACH (stage, view->stages) {
+        if (stage->start_ms == NO_VALUE)
+            continue;
+
+        int64_t start_ms = MAX(stage->start_ms, covered_until), end_ms = app_end_ms;
+
+        if (stage->duration_ms != NO_VALUE)
+            end_ms = MIN(end_ms, checked_add(stage->start_ms, stage->duration_ms));
+        if (end_ms > start_ms) {
+            total = checked_add(total, elapsed(start_ms, end_ms));
+            covered_until = end_ms;
+        }
+    }
+    return total;
+}
+
+static int compare_queries(const void *left, const void *right)
+{
+    const struct query_fact *a = left, *b = right;
+    int order = COMPARE(b->task_time_ms, a->task_time_ms);
+
+    return order ? order : COMPARE(a->id, b->id);
+}
+
+static int compare_stages(const void *left, const void *right)
+{
+    const struct stage_fact *a = left, *b = right;
+    int order = COMPARE(b->task_time_ms, a->task_time_ms);
+
+    if (!order)
+        order = COMPARE(a->id, b->id);
+    return order ? order : COMPARE(a->attempt, b->attempt);
+}
+
+static int load_history(struct run_view *view, struct store *store, struct run_key key,
+                        struct err *err)
+{
+    sqlite3_stmt *rows =
+        store_select_run(store, &applications_table, "FROM applications" WHERE_RUN, key);
+    struct application row;
+
+    if (!database_step(&store->db, rows))
+        return store_check(store, err) < 0 ? -1 : err_set(err, "there is no run '%s'", key.id);
+    database_read_row(rows, &applications_table, &view->texts, &row);
+    sqlite3_reset(rows);
+    memcpy(&view->run.summary, &row, sizeof view->run.summary);
+    memcpy(&view->run.traits, &row.job, sizeof view->run.traits);
+    view->run.store = store;
+    if (row.folder)
+        view->run.path = arena_printf(&view->texts.arena, "%s/%s", store->directory, row.folder);
+    return 0;
+}
+
+int run_view_load(struct run_view *view, struct store *store, struct run_key key, struct err *err)
+{
+    if (load_history(view, store, key, err) < 0)
+        return -1;
+
+    int is_whole =
+        view->run.path ? store_check_folder(store, path_base_name(view->run.path), err) : 0;
+
+    if (is_whole <= 0) {
+        view->run.path = NULL;
+        return is_whole;
+    }
+#define LOAD_LIST(list, table) \
+    if (store_read_rows(&view->run, &(table), keep_##list, view, err) < 0) \
+        return -1;
+    VIEW_LISTS(LOAD_LIST)
+    view->was_tuned = folder_holds(view->run.path, RECOMMENDED_FILE);
+    view->running_ms = measure_running(view);
+    VEC_SORT(view->queries, compare_queries);
+    VEC_SORT(view->stages, compare_stages);
+    return 0;
+}
+
+void run_view_release(struct run_view *view)
+{
+#define RELEASE_LIST(list, table) VEC_RELEASE(view->list);
+    VIEW_LISTS(RELEASE_LIST)
+    intern_release(&view->texts);
+}

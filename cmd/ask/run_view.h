@@ -1,0 +1,37 @@
+/* What `show` tells of one run, as loaded from the store. */
+#ifndef CMD_ASK_RUN_VIEW_H
+#define CMD_ASK_RUN_VIEW_H
+
+#include "core/advice/findings/findings.h"
+#include "core/advice/tuner/tuning.h"
+#include "core/store/store.h"
+#include "core/table/printer.h"
+
+/* Zeroed means empty. */
+struct run_view {
+    struct app_folder run; /* its path is NULL if only its history is left */
+    VEC(struct finding) findings;
+    VEC(struct query_fact) queries; /* these two: the most task time first */
+    VEC(struct stage_fact) stages;
+    VEC(struct stream_fact) streams;
+    VEC(struct setting_change) settings;
+    bool was_tuned;
+    int64_t running_ms; /* elapsed while a stage ran */
+    struct intern_pool texts;
+};
+
+/* The run that `name` stands for: a folder, or else the latest run with that id, job or name. The
+ * key's text goes into `texts`. */
+int run_find(struct store *store, const char *name, struct intern_pool *texts, struct run_key *key,
+             struct err *err);
+
+/* Release the view also after a failure. */
+int run_view_load(struct run_view *view, struct store *store, struct run_key key, struct err *err);
+void run_view_release(struct run_view *view);
+
+/* The screen, or the rows behind it. */
+void run_view_print(const struct run_view *view, struct printer *printer);
+/* The screen's outcome and findings alone. */
+void run_view_print_opening(const struct run_view *view, FILE *out);
+
+#endif

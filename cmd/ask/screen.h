@@ -1,0 +1,37 @@
+/* Text that fits a terminal. Whatever goes in is made one line of printable characters. */
+#ifndef CMD_ASK_SCREEN_H
+#define CMD_ASK_SCREEN_H
+
+#include "scheduler/terminal.h"
+
+#define SCREEN_MAX_COLUMNS 100
+#define SCREEN_MAX_LINES 50
+
+struct screen {
+    struct buf text;
+    size_t columns, nlines;
+    const struct palette *palette;
+};
+
+/* An empty screen with the width and the colours that `out` has. */
+struct screen screen_for(FILE *out);
+/* Writes the text, and releases the screen. */
+void screen_print(struct screen *screen, FILE *out);
+
+/* An empty line, and then the heading. */
+void screen_heading(struct screen *screen, const char *format, ...) PRINTF_LIKE(2, 3);
+
+struct paragraph {
+    size_t indent;      /* of the first line */
+    size_t hang;        /* what the later lines are indented beyond that */
+    size_t max_lines;   /* beyond them it ends in "..."; 0 is no limit */
+    const char *colour; /* from the palette, or NULL */
+};
+
+/* Broken between words where that is possible. An empty text takes no line. */
+void screen_add(struct screen *screen, struct paragraph how, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Takes back what was added since `mark`, an earlier copy of the struct. */
+void screen_rewind(struct screen *screen, struct screen mark);
+
+#endif

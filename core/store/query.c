@@ -1,0 +1,270 @@
+#include "core/store/query.h"
+
+#include <math.h>
+
+#include "core/base/utf8.h"
+
+#define NO_SUCH_TABLE "no such table: "
+
+static bool is_in_run_key(const struct column *column)
+{
+    for (size_t i = 0; i < run_key_table.ncolumns; i++)
+        if (strcasecmp(column->name, run_key_table.columns[i].name) == 0)
+            return true;
+    return false;
+}
+
+static void add_definitions(struct buf *create, const struct table_def *table, bool follows_key)
+{
+    for (const struct column *column = table->columns; column < table->columns + table->ncolumns;
+         column++) {
+        buf_add_text(create, follows_key && is_in_run_key(column) ? "\"own_" : "\"");
+        for (const char *at = column->name; *at; at++)
+            buf_add(create, at, *at != ' ');
+        buf_add_text(create, column->type == COLUMN_TEXT ? "\" TEXT," : "\" NUMERIC,");
+    }
+}
+
+void guest_table_open(struct guest_table *guest, struct store *store, const struct table_def *table,
+                      bool about_runs)
+{
+    struct buf create = {0}, insert = {0};
+
+    buf_printf(&create, "CREATE TEMP TABLE \"%s\" (", table->name);
+    if (about_runs)
+        add_definitions(&create, &run_key_table, false);
+    add_definitions(&create, table, about_runs);
+    create.data[create.len - 1] = ')';
+    buf_printf(&insert, "INSERT INTO temp.\"%s\" VALUES (?", table->name);
+    for (size_t i = 1; i < table->ncolumns + (about_runs ? run_key_table.ncolumns : 0); i++)
+        buf_add_text(&insert, ",?");
+    buf_add_char(&insert, ')');
+    database_execute(&store->db, "PRAGMA query_only = OFF");
+    database_execute(&store->db, buf_text(&create));
+    *guest = (struct guest_table){.store = store,
+                                  .table = table,
+                                  .insert = database_prepare(&store->db, buf_text(&insert), "")};
+    buf_release(&create);
+    buf_release(&insert);
+}
+
+/* Gives the number of the next parameter. */
+static int bind_row(struct guest_table *guest, int parameter, const struct table_def *table,
+                    const char *cell)
+{
+    for (size_t i = 0; i < table->ncolumns; cell += cell_size(&table->columns[i++]))
+        database_bind_cell(&guest->store->db, guest->insert, parameter++, &table->columns[i], cell);
+    return parameter;
+}
+
+int guest_table_add(void *context, const void *row, struct err *err)
+{
+    struct guest_table *guest = context;
+    int first = guest->run ? bind_row(guest, 1, &run_key_table, (const char *)guest->run) : 1;
+
+    bind_row(guest, first, guest->table, row);
+    database_step(&guest->store->db, guest->insert);
+    return store_check(guest->store, err);
+}
+
+static int allow_reading(void *was_refused, int action, const char *subject, const char *detail,
+                         const char *database, const char *view)
+{
+    (void)database;
+    (void)view;
+    switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_READ:
+    case SQLITE_RECURSIVE:
+        return SQLITE_OK;
+    case SQLITE_FUNCTION:
+        if (!text_among(detail, (const char *const[]){"load_extension", "fts3_tokenizer", NULL}))
+            return SQLITE_OK;
+        break;
+    case SQLITE_PRAGMA:
+        if (strcasecmp(subject, "table_info") == 0)
+            return SQLITE_OK;
+        break;
+    case SQLITE_UPDATE: /* asked, and never done, when a function such as json_each is first used */
+        if (text_equal(subject, "sqlite_master"))
+            return SQLITE_OK;
+        break;
+    }
+    *(bool *)was_refused = true;
+    return SQLITE_DENY;
+}
+
+static bool has_another_statement(sqlite3 *connection, const char *rest)
+{
+    sqlite3_stmt *next = NULL;
+    bool found = sqlite3_prepare_v2(connection, rest, -1, &next, NULL) != SQLITE_OK || next;
+
+    sqlite3_finalize(next);
+    return found;
+}
+
+/* The name of the table whose lack stopped the statement, which the caller frees; or NULL. */
+static char *missing_table(sqlite3 *connection)
+{
+    const char *message = sqlite3_errmsg(connection);
+
+    return text_starts_with(message, NO_SUCH_TABLE) ? xstrdup(message + strlen(NO_SUCH_TABLE))
+                                                    : NULL;
+}
+
+/* Fails with the statement's own error, unless a table could be added that it lacked. */
+static int add_missing_table(struct store *store, struct user_query *query, struct err *err)
+{
+    char *name = missing_table(store->db.connection);
+    int rc = 0;
+
+    err_describe(err, "%s%s", sqlite3_errmsg(store->db.connection),
+                 name || strstr(sqlite3_errmsg(store->db.connection), "no such column")
+                     ? "; 'sparkprof tables' lists the tables and their columns"
+                     : "");
+    sqlite3_set_authorizer(store->db.connection, NULL, NULL);
+    if (name && query->add_table)
+        rc = query->add_table(store, name, err);
+    free(name);
+    query->is_wrong = rc == 0;
+    return rc > 0 && store_check(store, err) == 0 ? 0 : -1;
+}
+
+static int compile(struct store *store, struct user_query *query, bool *was_refused,
+                   sqlite3_stmt **statement, struct err *err)
+{
+    sqlite3 *connection = store->db.connection;
+    const char *rest = "";
+
+    for (;;) {
+        database_execute(&store->db, "PRAGMA query_only = ON");
+        sqlite3_set_authorizer(connection, allow_reading, was_refused);
+        if (sqlite3_prepare_v2(connection, query->sql, -1, statement, &rest) == SQLITE_OK ||
+            *was_refused)
+            break;
+        if (add_missing_table(store, query, err) < 0)
+            return -1;
+    }
+    query->is_wrong = true;
+    if (!*statement && !*was_refused)
+        return err_set(err, "the SQL is empty");
+    if (*was_refused || !sqlite3_stmt_readonly(*statement) || !sqlite3_column_count(*statement))
+        return err_set(err, "only a SELECT can be run, since the store is only read");
+    if (has_another_statement(connection, rest))
+        return err_set(err, "only one statement can be run at a time");
+    query->is_wrong = false;
+    return 0;
+}
+
+/* A cell's type is SQLite's, so the table is declared anew for each row. */
+struct result {
+    struct table_def table;
+    struct column *columns;
+    struct buf row, *texts;
+    struct arena names;
+};
+
+/* A repeated name gets a number, or a JSON reader would drop the column. */
+static void name_columns(struct result *result, sqlite3_stmt *statement)
+{
+    size_t ncolumns = (size_t)sqlite3_column_count(statement);
+    struct text_map taken = {0};
+    struct buf name = {0};
+
+    result->columns = xcalloc(ncolumns, sizeof *result->columns);
+    result->texts = xcalloc(ncolumns, sizeof *result->texts);
+    result->table = (struct table_def){.columns = result->columns, .ncolumns = ncolumns};
+    for (size_t i = 0; i < ncolumns; i++) {
+        buf_reset(&name);
+        utf8_add_clean(&name, str_of(text_or(sqlite3_column_name(statement, (int)i), "")));
+        while (text_map_get(&taken, buf_str(&name)))
+            buf_printf(&name, ":%zu", i + 1);
+        result->columns[i].name = arena_text(&result->names, buf_str(&name));
+        text_map_put(&taken, str_of(result->columns[i].name), &result->columns[i]);
+    }
+    text_map_release(&taken);
+    buf_release(&name);
+}
+
+/* False for what is too large, or no number. */
+static bool decimal_of(double value, struct decimal *decimal)
+{
+    char text[NUMBER_TEXT_MAX];
+    int len = snprintf(text, sizeof text, fabs(value) < 1e-3 ? "%.18f" : "%.15g", value);
+
+    return decimal_parse((struct str){text, (size_t)len}, decimal);
+}
+
+static void take_cell(struct result *result, sqlite3_stmt *statement, int place)
+{
+    int type = sqlite3_column_type(statement, place);
+    struct column *column = &result->columns[place];
+    union {
+        int64_t integer;
+        struct decimal decimal;
+        const char *text;
+    } cell = {.integer =
+                  type == SQLITE_INTEGER ? sqlite3_column_int64(statement, place) : NO_VALUE};
+
+    if (type == SQLITE_NULL || cell.integer != NO_VALUE) {
+        column->type = COLUMN_INT;
+    } else if (type == SQLITE_FLOAT &&
+               decimal_of(sqlite3_column_double(statement, place), &cell.decimal)) {
+        column->type = COLUMN_DECIMAL;
+    } else {
+        const char *bytes = (const char *)sqlite3_column_text(statement, place);
+        struct buf *text = &result->texts[place];
+
+        buf_reset(text);
+        utf8_add_clean(text, (struct str){bytes, (size_t)sqlite3_column_bytes(statement, place)});
+        cell.text = buf_text(text);
+        column->type = COLUMN_TEXT;
+    }
+    buf_add(&result->row, &cell, cell_size(column));
+}
+
+static int print_rows(sqlite3_stmt *statement, struct printer *printer)
+{
+    struct result result = {0};
+    int code = sqlite3_step(statement);
+
+    if (code != SQLITE_ROW && code != SQLITE_DONE)
+        return code;
+    name_columns(&result, statement);
+    printer_begin_table(printer, NULL, &result.table);
+    for (; code == SQLITE_ROW && !ferror(printer->out); code = sqlite3_step(statement)) {
+        buf_reset(&result.row);
+        for (size_t i = 0; i < result.table.ncolumns; i++)
+            take_cell(&result, statement, (int)i);
+        printer_add_row(printer, result.row.data);
+    }
+    printer_end_table(printer);
+    for (size_t i = 0; i < result.table.ncolumns; i++)
+        buf_release(&result.texts[i]);
+    free(result.texts);
+    free(result.columns);
+    buf_release(&result.row);
+    arena_release(&result.names);
+    return code;
+}
+
+int query_print(struct store *store, struct user_query *query, struct printer *printer,
+                struct err *err)
+{
+    sqlite3_stmt *statement = NULL;
+    bool was_refused = false;
+    int rc = compile(store, query, &was_refused, &statement, err);
+
+    if (rc == 0 && query->argument)
+        sqlite3_bind_text(statement, 1, query->argument, -1, SQLITE_STATIC);
+
+    int code = rc == 0 ? print_rows(statement, printer) : SQLITE_DONE;
+
+    if (code != SQLITE_DONE && code != SQLITE_ROW) {
+        query->is_wrong = code == SQLITE_ERROR || code == SQLITE_AUTH;
+        rc = err_set(err, "%s", sqlite3_errmsg(store->db.connection));
+    }
+    sqlite3_finalize(statement);
+    sqlite3_set_authorizer(store->db.connection, NULL, NULL);
+    return rc;
+}

@@ -1,0 +1,89 @@
+"""`sparkprof query`, and the manual's worked questions."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from support.asking import ask, sweep_fleet
+from support.program import PROGRAM, ROOT, read_tree
+
+MANUAL = (ROOT / "cmd/manual/questions.md").read_text()
+QUESTIONS = re.findall(r"^### (.*?)\n.*?```sh\n(sparkprof query .*?)```", MANUAL, re.M | re.S)
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    return sweep_fleet(tmp_path_factory.mktemp("fleet")).root.parent
+
+
+def rows(fleet, sql):
+    return json.loads(ask("query", "--format", "json", fleet, sql).stdout)
+
+
+def test_the_manual_has_ten_questions():
+    assert len(QUESTIONS) == 10
+
+
+@pytest.mark.parametrize("command", [c for _, c in QUESTIONS], ids=[q for q, _ in QUESTIONS])
+def test_a_question_of_the_manual_has_an_answer(fleet, command):
+    _, *words = shlex.split(command)
+    found = json.loads(ask(*words, "--format", "json", cwd=fleet.parent).stdout)
+    assert found and all(any(row[name] is not None for row in found) for name in found[0])
+
+
+def test_cells_keep_their_types_in_each_format(fleet):
+    sql = "SELECT 1 AS n, 2.5 AS n, 1e-7 AS tiny, NULL AS none, '=a\"' || char(27) AS t, x'ff' AS b"
+    assert rows(fleet, sql) == [
+        {"n": 1, "n:2": 2.5, "tiny": 1e-7, "none": None, "t": '=a"\x1b', "b": "\ufffd"}
+    ]
+    printed = ask("query", "--format", "csv", fleet, sql).stdout
+    assert printed.splitlines()[1] == '1,2.5,0.0000001,,"\'=a""\x1b","\ufffd"'
+    assert ask("query", "--format", "csv", fleet, 'SELECT 1 AS "a,b"').stdout == '"a,b"\n1\n'
+    assert "|1  |2.5|" in ask("query", fleet, sql).stdout
+    assert rows(fleet, "SELECT 1 WHERE 0") == []
+
+
+def test_the_status_table_and_the_folders_tables_join_with_the_store(fleet):
+    sql = """SELECT job, host FROM applications a JOIN hosts USING (appId, attemptId, appStartTime)
+             JOIN profiling_status s ON s.AppID = a.appId WHERE outcome = 'failed' AND user = 'bi'"""
+    assert rows(fleet, sql) == [{"job": "export", "host": "host-1"}]
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("DELETE FROM applications", "only a SELECT"),
+        ("WITH a AS (SELECT 1) UPDATE applications SET user = 'x'", "only a SELECT"),
+        ("CREATE TEMP TABLE t (a)", "only a SELECT"),
+        ("ATTACH 'other.db' AS other", "only a SELECT"),
+        ("VACUUM INTO 'copy.db'", "only a SELECT"),
+        ("PRAGMA query_only = OFF", "only a SELECT"),
+        ("SELECT load_extension('missing')", "only a SELECT"),
+        ("SELECT 1; DROP TABLE findings", "one statement"),
+        ("SELECT * FROM nothing_like_it", "no such table: nothing_like_it"),
+        ("SELEC 1", "syntax error"),
+        ("SELECT json('{')", "malformed JSON"),
+        (" ", "empty"),
+    ],
+)
+def test_what_is_not_one_select_is_refused(fleet, tmp_path, sql, message):
+    before = read_tree(fleet)
+    done = ask("query", fleet, sql, expect=2, cwd=tmp_path)
+    assert message in done.stderr and not done.stdout
+    assert read_tree(fleet) == before and not list(tmp_path.iterdir())
+
+
+def test_an_endless_query_ends_with_its_reader(fleet):
+    sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
+    command = [PROGRAM, "query", "--format", "csv", fleet, sql]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline() == b"i\n"
+        child.stdout.close()
+        assert child.wait(timeout=60) == 0
+
+
+def test_a_folder_that_is_no_output_is_named(tmp_path):
+    assert "is not an output" in ask("query", tmp_path, "SELECT 1", expect=2).stderr

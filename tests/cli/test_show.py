@@ -1,0 +1,132 @@
+"""`sparkprof show`, and --format."""
+
+import csv
+import fcntl
+import io
+import json
+import os
+import pty
+import re
+import struct
+import subprocess
+import termios
+
+import pytest
+
+from support.asking import ask, billing_run, sweep_fleet
+from support.eventlog import EventLog, task
+from support.program import LOGS, PROGRAM, ROOT, read_tree, run
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    return sweep_fleet(tmp_path_factory.mktemp("fleet"), "--auto-tuner", "--combined")
+
+
+def test_a_log_gets_one_screen_and_leaves_no_file(tmp_path):
+    log = billing_run(1, skewed=True).write(tmp_path / "log")
+    done = ask("show", log, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert list(tmp_path.iterdir()) == [log] and not done.stderr
+    assert "Outcome: succeeded after 10.3 min" in done.stdout
+    assert "Elapsed: 10.3 min with stages running, 0 ms without any" in done.stdout
+    assert "skew in query 0, stage 0" in done.stdout
+    assert re.search(r"\n +0 +12.3 min +10.3 min +join orders\n", done.stdout)
+    headings = re.findall(r"\n\n(\w+)", done.stdout)
+    assert headings == ["Where", "Top", "Costliest", "Sizing", "Settings"]
+
+
+def test_a_plain_run_ends_with_the_screens_first_lines(tmp_path):
+    log = billing_run(1, skewed=True).write(tmp_path / "log")
+    opening = ask("show", log).stdout.split("\n\n")[0]
+    assert opening in (printed := run(tmp_path / "out", log).stdout) and "skew in" in printed
+
+
+def test_an_output_answers_by_id_by_job_and_by_folder(fleet):
+    before = read_tree(fleet.root)
+    screen = ask("show", fleet.root.parent, "billing-11").stdout
+    assert screen == ask("show", fleet.root, "billing").stdout
+    assert screen == ask("show", fleet.root / "billing-11").stdout
+    assert "no such bucket" in ask("show", fleet.root, "export").stdout.split("\n\n")[0]
+    assert "did you mean 'billing'" in ask("show", fleet.root, "biling", expect=1).stderr
+    assert read_tree(fleet.root) == before
+
+
+def test_the_fleets_screen_and_its_rows(fleet):
+    screen = ask("show", fleet.root).stdout
+    assert screen.startswith("13 applications, 1 failed, 0 unfinished\n")
+    assert "1 of the last sweep's logs could not be read" in screen
+    assert "IllegalStateException" in screen and "1. billing (etl): 12 runs" in screen
+    data = json.loads(ask("show", "--format", "json", fleet.root).stdout)
+    assert data["ranking"][0].items() >= {"job": "billing", "appId": "billing-11"}.items()
+    assert [group["latestAppId"] for group in data["failures"]] == ["export-1"]
+    assert data["totals"]["applications"] == 13 and len(data["unreadLogs"]) == 1
+
+
+def test_a_run_as_json_and_csv_has_the_tables_cells(fleet):
+    words = ["show", fleet.root, "billing-11", "--format"]
+    data = json.loads(ask(*words, "json").stdout)
+    for table in "findings", "queries", "stages":
+        cells = [
+            {k: "" if v is None else str(v).lower() for k, v in r.items()} for r in data[table]
+        ]
+        rows = fleet.table(f"billing-11/{table}")
+        assert cells == [{k: v.lower() for k, v in row.items()} for row in rows] != []
+    (row,) = csv.DictReader(io.StringIO(ask(*words, "csv").stdout))
+    assert row == fleet.row("combined/fleet_summary", appId="billing-11") | {"appIndex": "1"}
+
+
+def test_an_output_of_format_1_is_shown_as_it_is():
+    stored = ROOT / "fixtures/stored/format-1-nightly"
+    before = read_tree(stored)
+    (first, *_) = json.loads(ask("show", "--format", "json", stored).stdout)["ranking"]
+    assert first["topFinding"] in ask("show", stored, first["appId"]).stdout
+    assert read_tree(stored) == before
+
+
+def on_terminal(columns, *words):
+    main, side = pty.openpty()
+    fcntl.ioctl(side, termios.TIOCSWINSZ, struct.pack("HHHH", 50, columns, 0, 0))
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""}
+    with subprocess.Popen([PROGRAM, *words], stdout=side, env=environment):
+        os.close(side)
+        printed = b""
+        try:
+            while chunk := os.read(main, 4096):
+                printed += chunk
+        except OSError:  # how a terminal says that the other side has closed
+            pass
+    os.close(main)
+    return printed.decode()
+
+
+def test_a_terminal_gets_colour_and_its_own_width(tmp_path):
+    log = EventLog(name="\x1b[2J" + "日" * 80)
+    with log.query("x" * 300):
+        log.job([task(100)])
+    path = log.write(tmp_path / "log")
+    coloured = on_terminal(60, "show", path)
+    plain = re.sub(r"\x1b\[\d+m", "", coloured)
+    assert plain != coloured and "\x1b" not in plain + ask("show", path).stdout
+    assert max(len(line) + line.count("日") for line in plain.splitlines()) == 60
+    assert "\x1b" not in on_terminal(60, "show", "--format", "csv", path)
+
+
+def test_what_is_no_log_is_an_error_without_data(tmp_path):
+    done = ask("show", "--format", "json", tmp_path / "missing", expect=1)
+    assert not done.stdout and "missing" in done.stderr
+
+
+def test_diff_and_tables_print_data_alone(tmp_path):
+    words = ["diff", "-o", tmp_path, LOGS / "night-1", LOGS / "night-2", "--format"]
+    data = json.loads(ask(*words, "json").stdout)
+    folder = tmp_path / "rapids_4_spark_profile/diff"
+    assert ask(*words, "csv").stdout == (folder / "app_deltas.csv").read_text()
+    assert len(data["sql_deltas"]) == len((folder / "sql_deltas.csv").read_text().splitlines()) - 1
+    columns = json.loads(ask("tables", "findings", "--format", "json").stdout)
+    assert columns[0].items() >= {"table": "findings", "column": "finding", "type": "text"}.items()
+    assert "text, csv or json" in ask("tables", "--format", "xml", expect=2).stderr
+
+
+def test_a_dash_for_the_output_points_to_show(tmp_path):
+    done = ask("-o", "-", EventLog().write(tmp_path / "log"), cwd=tmp_path)
+    assert "sparkprof show" in done.stderr and (tmp_path / "-").is_dir()
