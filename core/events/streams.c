@@ -9,6 +9,7 @@ struct stream_event {
     struct str id, run_id, name, error, error_condition;
     struct str sources[MAX_LISTED_SOURCES], sink, state_operator;
     size_t nsources;
+    int64_t duration_ms; /* Spark 3+ */
     int64_t largest_state_rows;
     struct batch batch;
 };
@@ -56,7 +57,7 @@ static bool add_amount(struct cursor *c, int64_t *sum, double scale)
 
 /* clang-format off */
 #define DURATION_FIELDS(X) \
-    X("triggerExecution", cursor_int(c, &to->of[BATCH_DURATION_MS])) \
+    X("triggerExecution", ADD(*to, BATCH_DURATION_MS)) \
     X("queryPlanning", ADD(*to, BATCH_PLANNING_MS)) \
     X("getBatch", ADD(*to, BATCH_GET_BATCH_MS)) \
     X("commitOffsets", ADD(*to, BATCH_COMMIT_OFFSETS_MS)) \
@@ -134,7 +135,7 @@ JSON_ARRAY(read_sources, struct stream_event, read_source(c, to))
 #define PROGRESS_FIELDS(X) \
     IDENTITY_FIELDS(X) \
     X("batchId", cursor_int(c, &to->batch.of[BATCH_ID])) \
-    X("batchDuration", cursor_int(c, &to->batch.of[BATCH_DURATION_MS])) \
+    X("batchDuration", cursor_int(c, &to->duration_ms)) \
     X("durationMs", read_durations(c, &to->batch)) \
     X("eventTime", read_watermark(c, &to->batch.of[BATCH_WATERMARK_MS])) \
     X("stateOperators", read_state_operators(c, to)) \
@@ -155,7 +156,7 @@ JSON_OBJECT(read_stream_fields, struct stream_event, STREAM_FIELDS)
 static struct stream *read_stream(struct decoder *decoder, struct cursor *c,
                                   struct stream_event *event)
 {
-    *event = (struct stream_event){0};
+    *event = (struct stream_event){.duration_ms = NO_VALUE};
     for (int i = 0; i < BATCH_FIGURES; i++)
         event->batch.of[i] = NO_VALUE;
     if (!read_stream_fields(c, event) || !cursor_at_end(c) || !(event->run_id.at || event->id.at))
@@ -202,6 +203,7 @@ bool decode_stream_progress(struct decoder *decoder, struct cursor *c)
 
     if (!stream)
         return false;
+    figures[BATCH_DURATION_MS] = value_or(event.duration_ms, figures[BATCH_DURATION_MS]);
     if (!stream->sources)
         describe_ends(decoder, &event, stream);
     /* Before Spark 3.5, a trigger that finds no data reports progress too, but runs no batch. */

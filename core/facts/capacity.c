@@ -15,16 +15,18 @@ double cores_per_task(const struct app *app)
     return cores >= MIN_TASK_CORES ? cores : 1;
 }
 
-/* NULL if the log lacks it. Spark numbers profiles from 0, and mostly logs them all, in order. */
+static int compare_with_profile(const void *id, const void *profile)
+{
+    return COMPARE(*(const int64_t *)id, ((const struct resource_profile *)profile)->id);
+}
+
+/* NULL if the log lacks it. */
 static const struct resource_profile *find_profile(const struct app *app, int64_t id)
 {
-    if (id >= 0 && (size_t)id < app->resource_profiles.len &&
-        app->resource_profiles.items[id].id == id)
-        return &app->resource_profiles.items[id];
-    VEC_EACH (profile, app->resource_profiles)
-        if (profile->id == id)
-            return profile;
-    return NULL;
+    if (!app->resource_profiles.len)
+        return NULL;
+    return bsearch(&id, app->resource_profiles.items, app->resource_profiles.len,
+                   sizeof(struct resource_profile), compare_with_profile);
 }
 
 static double cores_per_task_of(const struct app *app, const struct resource_profile *profile)

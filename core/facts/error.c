@@ -6,6 +6,7 @@
 #include "core/base/utf8.h"
 
 #define MAX_LINE_CHARACTERS 300
+#define MAX_BRIEF_CHARACTERS 500
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define NAME_CHARACTERS CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789_.$"
 #define TRACEBACK "Traceback (most recent call last):"
@@ -115,12 +116,12 @@ static struct mention exception_within(const char *text)
 }
 
 /* Python indents the frames, and names the exception on the first line that it does not indent. */
-static struct mention python_exception(const char *traceback)
+static const char *python_exception_line(const char *traceback)
 {
     for (const char *line = traceback; (line = next_line(line));)
         if ((unsigned char)*line > ' ')
-            return exception_at(line);
-    return (struct mention){0};
+            return line;
+    return "";
 }
 
 static struct mention later_of(struct mention a, struct mention b)
@@ -143,7 +144,7 @@ static struct mention innermost_exception(const char *message)
     if (from_java)
         found = later_of(found, exception_within(from_java));
     if (traceback)
-        found = later_of(found, python_exception(traceback));
+        found = later_of(found, exception_at(python_exception_line(traceback)));
     return found;
 }
 
@@ -238,6 +239,36 @@ struct root_cause root_cause_of(struct intern_pool *texts, const char *message)
     json_decref(object);
     buf_release(&spelled);
     return cause;
+}
+
+const char *facts_brief_error(struct intern_pool *texts, const char *message)
+{
+    static const char *const wrappers[] = {"Exception thrown in awaitResult",
+                                           "Task failed while writing rows", "Job aborted.", NULL};
+    struct str whole = str_trim(str_of(text_or(message, "")));
+
+    if (!whole.len)
+        return NULL;
+
+    struct str line = line_at(whole.at);
+    const char *traceback = memmem(line.at, line.len, TRACEBACK, strlen(TRACEBACK));
+    const char *cause = after_last(whole.at, "\nCaused by: ");
+    struct buf brief = {0};
+
+    buf_add_str(&brief, traceback ? str_between(line.at, traceback) : line);
+    if (traceback)
+        buf_add_str(&brief, line_at(python_exception_line(traceback)));
+    else if (ends_with(line, "message=") && next_line(line.at))
+        buf_add_str(&brief, line_at(next_line(line.at))); /* a FetchFailed */
+    if (cause && line_at(cause).len && text_contains_any(buf_text(&brief), wrappers)) {
+        buf_reset(&brief);
+        buf_add_str(&brief, line_at(cause));
+    }
+
+    const char *text = intern(texts, utf8_prefix(str_trim(buf_str(&brief)), MAX_BRIEF_CHARACTERS));
+
+    buf_release(&brief);
+    return text;
 }
 
 bool tells_of_cancellation(const char *message)

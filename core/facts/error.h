@@ -16,6 +16,10 @@ struct root_cause {
 /* Both texts are NULL if `message` is NULL or blank. */
 struct root_cause root_cause_of(struct intern_pool *texts, const char *message);
 
+/* The first line of a failure's message; of a Python traceback, also the exception's line; of an
+ * exception that only wraps another, the root cause. NULL if there is no message. */
+const char *facts_brief_error(struct intern_pool *texts, const char *message);
+
 /* Whether the message says that a job was stopped from outside, and did not fail by itself. */
 bool tells_of_cancellation(const char *message);
 /* Whether it says that the Spark context was stopped under the work. */

@@ -31,16 +31,9 @@ void work_add(struct work *to, const struct work *from);
         to_->cpu_time_ms /= NS_PER_MS; \
     } while (0)
 
-/* The first line of a failure's message; of a Python traceback, also the exception's line; of an
- * exception that only wraps another, the root cause. NULL if there is no message. */
-const char *facts_brief_error(struct intern_pool *texts, const char *message);
-
 /* A stream that waits for this long between two batches had nothing to do. */
 #define STREAM_PAUSE_MS 100
 
-/* The end of its last batch, or its start if it ran none. */
-int64_t stream_end_ms(const struct stream *stream);
-struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream *stream);
 struct decimal rows_per_second(int64_t rows, int64_t time_ms);
 
 #endif

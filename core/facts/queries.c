@@ -1,5 +1,5 @@
 /* queries.csv, and the totals of the application. */
-#include "core/facts/outcome.h"
+#include "core/facts/endings.h"
 #include "core/facts/parts.h"
 #include "core/facts/shape.h"
 

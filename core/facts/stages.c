@@ -1,7 +1,7 @@
 /* stages.csv and slowest_tasks.csv. Each task is unpacked once, which also serves hosts.csv. */
 #include "core/facts/capacity.h"
+#include "core/facts/endings.h"
 #include "core/facts/hosts.h"
-#include "core/facts/outcome.h"
 #include "core/facts/parts.h"
 
 #define SLOWEST_TASKS ((size_t)100)

@@ -1,5 +1,5 @@
 /* streams.csv */
-#include "core/facts/outcome.h"
+#include "core/facts/endings.h"
 #include "core/facts/parts.h"
 
 /* The log does not name the trigger, but a batch that waited for it starts within a moment of a
@@ -9,26 +9,6 @@
 #define TRIGGER_MIN_WAITS 3
 #define TRIGGER_ON_TIME_PERCENT 80
 #define TRIGGER_MAX_SKIPPED 6
-
-int64_t stream_end_ms(const struct stream *stream)
-{
-    const int64_t *last = stream->last.of;
-
-    if (!stream->nbatches || last[BATCH_START_MS] == NO_VALUE)
-        return stream->start_ms;
-    return checked_add(last[BATCH_START_MS], value_or(last[BATCH_DURATION_MS], 0));
-}
-
-struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream *stream)
-{
-    struct root_cause cause = root_cause_of(texts, stream->error);
-    const char *condition = stream->error_condition;
-
-    if (condition && *condition && *condition != '_' && !text_starts_with(cause.error, "[") &&
-        !text_equal(condition, "STREAM_FAILED"))
-        cause.error_class = condition;
-    return cause;
-}
 
 static bool starts_on_multiples(const value_list *starts, int64_t interval_ms)
 {

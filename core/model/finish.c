@@ -14,6 +14,13 @@ static int compare_leading_ids(const void *a, const void *b)
     return COMPARE(*left, *right);
 }
 
+static int compare_profiles(const void *a, const void *b)
+{
+    const struct resource_profile *x = a, *y = b;
+
+    return COMPARE(x->id, y->id);
+}
+
 static void link_jobs(struct app *app)
 {
     VEC_EACH (item, app->jobs) {
@@ -77,6 +84,7 @@ static void settle_identity(struct app *app)
 
 void app_finish(struct app *app)
 {
+    VEC_SORT(app->resource_profiles, compare_profiles);
     VEC_SORT(app->jobs, compare_leading_ids);
     VEC_SORT(app->stages, compare_leading_ids);
     link_jobs(app);

@@ -52,26 +52,74 @@ def nest(log, root, error="", failure=None):
 @pytest.mark.parametrize(
     ("message", "error_class", "error"),
     [
-        ("[DIVIDE_BY_ZERO] No. SQLSTATE: 1\n== SQL ==", "DIVIDE_BY_ZERO", "[DIVIDE_BY_ZERO] No. SQLSTATE: 1"),
+        (
+            "[DIVIDE_BY_ZERO] No. SQLSTATE: 1\n== SQL ==",
+            "DIVIDE_BY_ZERO",
+            "[DIVIDE_BY_ZERO] No. SQLSTATE: 1",
+        ),
         (ABORTED + "a.SparkException: [A_B.C_D] Bad." + FRAME, "A_B.C_D", "[A_B.C_D] Bad."),
-        (f"a.XException: x{FRAME}\nCaused by: b.Y: y{FRAME}\nCaused by: c.Z: z{FRAME}", "c.Z", "c.Z: z"),
+        (
+            f"a.XException: x{FRAME}\nCaused by: b.Y: y{FRAME}\nCaused by: c.Z: z{FRAME}",
+            "c.Z",
+            "c.Z: z",
+        ),
         ("a.XException: b.YError: y" + FRAME, "b.YError", "b.YError: y"),
         (ABORTED + "demo.BadRow: row 7" + FRAME, "demo.BadRow", "demo.BadRow: row 7"),
-        (ABORTED + "java.lang.NullPointerException" + FRAME, "java.lang.NullPointerException", "java.lang.NullPointerException"),
-        (f"a.XException: x{FRAME}\n\tSuppressed: b.YError: [NOT_THIS] y", "a.XException", "a.XException: x"),
-        ("a.XException: [ERROR] in col: [A_1", "a.XException", "a.XException: [ERROR] in col: [A_1"),
-        (f"{ABORTED}a.PythonException: {TRACEBACK}KeyError: 'k'\n{FRAME}", "KeyError", "KeyError: 'k'"),
-        (f"a.XException: {TRACEBACK}py4j.JavaError: o1.save\n: b.YError: y", "b.YError", "b.YError: y"),
-        (f"[TASK_WRITE_FAILED] W.{FRAME}\nCaused by: a.B: [CAST_OVERFLOW] C.", "CAST_OVERFLOW", "[CAST_OVERFLOW] C."),
-        (f"[TASK_WRITE_FAILED] W.{FRAME}\nCaused by: a.B: full", "TASK_WRITE_FAILED", "[TASK_WRITE_FAILED] W. Caused by: a.B: full"),
+        (
+            ABORTED + "java.lang.NullPointerException" + FRAME,
+            "java.lang.NullPointerException",
+            "java.lang.NullPointerException",
+        ),
+        (
+            f"a.XException: x{FRAME}\n\tSuppressed: b.YError: [NOT_THIS] y",
+            "a.XException",
+            "a.XException: x",
+        ),
+        (
+            "a.XException: [ERROR] in col: [A_1",
+            "a.XException",
+            "a.XException: [ERROR] in col: [A_1",
+        ),
+        (
+            f"{ABORTED}a.PythonException: {TRACEBACK}KeyError: 'k'\n{FRAME}",
+            "KeyError",
+            "KeyError: 'k'",
+        ),
+        (
+            f"a.XException: {TRACEBACK}py4j.JavaError: o1.save\n: b.YError: y",
+            "b.YError",
+            "b.YError: y",
+        ),
+        (
+            f"[TASK_WRITE_FAILED] W.{FRAME}\nCaused by: a.B: [CAST_OVERFLOW] C.",
+            "CAST_OVERFLOW",
+            "[CAST_OVERFLOW] C.",
+        ),
+        (
+            f"[TASK_WRITE_FAILED] W.{FRAME}\nCaused by: a.B: full",
+            "TASK_WRITE_FAILED",
+            "[TASK_WRITE_FAILED] W. Caused by: a.B: full",
+        ),
         ("[STREAM_FAILED] Query x: a.BException: b", "a.BException", "a.BException: b"),
-        (ABORTED + "ExecutorLostFailure (executor 1)\na.BException: b", "ExecutorLostFailure", "ExecutorLostFailure (executor 1)"),
+        (
+            ABORTED + "ExecutorLostFailure (executor 1)\na.BException: b",
+            "ExecutorLostFailure",
+            "ExecutorLostFailure (executor 1)",
+        ),
         ("Job aborted: too large", "org.apache.spark.SparkException", "Job aborted: too large"),
         ("No words that name a class.\nMore.", "", "No words that name a class."),
-        (json.dumps({"errorClass": "A_B", "messageParameters": {"k": "v"}}, indent=2), "A_B", "[A_B] k=v"),
-        (json.dumps({"errorClass": "a.BError", "messageParameters": {"message": "b"}}), "a.BError", "a.BError: b"),
+        (
+            json.dumps({"errorClass": "A_B", "messageParameters": {"k": "v"}}, indent=2),
+            "A_B",
+            "[A_B] k=v",
+        ),
+        (
+            json.dumps({"errorClass": "a.BError", "messageParameters": {"message": "b"}}),
+            "a.BError",
+            "a.BError: b",
+        ),
     ],
-)  # fmt: skip
+)
 def test_root_cause(tmp_path, message, error_class, error):
     verdict = Verdict(tmp_path, failing_query(message))
     assert (verdict.app["errorClass"], verdict.app["error"]) == (error_class, error)
@@ -295,17 +343,47 @@ NO_PYTHON_ROOM = f"a.PythonException: {TRACEBACK}MemoryError"
         (OOM + "Java heap space", {}, "heap", "spark.executor.memory (", "executor.memory"),
         (NO_ROOM, {}, "heap", "spark.executor.memory (", "executor.memory"),
         (NO_ROOM, OFF_HEAP, "Spark's off-heap", "offHeap.size (now 2g)", "memory.offHeap.size"),
-        ("a.CometNativeException: Resources exhausted: x", OFF_HEAP, "Spark's off-heap", "offHeap.size", "memory.offHeap.size"),
-        ("a.GlutenException: Error Code: MEM_CAP_EXCEEDED", OFF_HEAP, "Spark's off-heap", "offHeap.size", "memory.offHeap.size"),
+        (
+            "a.CometNativeException: Resources exhausted: x",
+            OFF_HEAP,
+            "Spark's off-heap",
+            "offHeap.size",
+            "memory.offHeap.size",
+        ),
+        (
+            "a.GlutenException: Error Code: MEM_CAP_EXCEEDED",
+            OFF_HEAP,
+            "Spark's off-heap",
+            "offHeap.size",
+            "memory.offHeap.size",
+        ),
         (OOM + "Metaspace", {}, "Metaspace", "MaxMetaspaceSize in spark.executor.extraJava", None),
-        (OOM + "unable to create new native thread", {}, "room for threads", "memoryOverhead", "executor.memoryOverhead"),
-        (OOM + "Direct buffer memory", {}, "overhead", "MaxDirectMemorySize", "executor.memoryOverhead"),
+        (
+            OOM + "unable to create new native thread",
+            {},
+            "room for threads",
+            "memoryOverhead",
+            "executor.memoryOverhead",
+        ),
+        (
+            OOM + "Direct buffer memory",
+            {},
+            "overhead",
+            "MaxDirectMemorySize",
+            "executor.memoryOverhead",
+        ),
         (OOM + "Requested array size exceeds VM limit", {}, "room in one array", "2 GiB", None),
         (NO_PYTHON_ROOM, {}, "overhead", "memoryOverhead", "executor.memoryOverhead"),
-        (NO_PYTHON_ROOM, {"spark.executor.pyspark.memory": "1g"}, "Python's", "pyspark.memory", "executor.pyspark.memory"),
+        (
+            NO_PYTHON_ROOM,
+            {"spark.executor.pyspark.memory": "1g"},
+            "Python's",
+            "pyspark.memory",
+            "executor.pyspark.memory",
+        ),
         ("torch.OutOfMemoryError: CUDA out of memory.", {}, "GPU", "gpu.amount", None),
     ],
-)  # fmt: skip
+)
 def test_pool_of_memory(tmp_path, trace, settings, pool, advised, tuned):
     verdict = Verdict(tmp_path, failing_task(trace, properties=YARN | settings), "--auto-tuner")
     [finding] = verdict.findings

@@ -95,18 +95,46 @@ EDGES = {
     "lag floor": ("stream_lag", thirds(1000, 1500, 2000), thirds(1000, 1500, 1999)),
     "lag levels off": ("stream_lag", thirds(2000, 4000, 5000), thirds(2000, 4000, 4999)),
     "lag batches": ("stream_lag", growing(2000, 3000, 5000, 8000), growing(3000, 5000, 8000)),
-    "lag needs more rows": ("stream_lag", thirds(2000, 4000, 8000), growing(2000, 2000, 4000, 4000, 8000, 8000, rows=5)),
-    "lag is recent": ("stream_lag", growing(*[9000] * 25, *[2000] * 34, *[2500] * 33, *[3000] * 33), thirds(2000, 2500, 3000, 40)),
+    "lag needs more rows": (
+        "stream_lag",
+        thirds(2000, 4000, 8000),
+        growing(2000, 2000, 4000, 4000, 8000, 8000, rows=5),
+    ),
+    "lag is recent": (
+        "stream_lag",
+        growing(*[9000] * 25, *[2000] * 34, *[2500] * 33, *[3000] * 33),
+        thirds(2000, 2500, 3000, 40),
+    ),
     "backlog": ("stream_lag", behind(20, 40, 70, 100), behind(20, 40, 70, 99)),
     "backlog shrinks": ("stream_lag", behind(100, 200, 300, 400), behind(400, 300, 200, 100)),
-    "state floor": ("state_growth", state(*range(1000, 10_001, 1000)), state(*range(999, 10_000, 1000))),
-    "state batches": ("state_growth", state(*range(2000, 22_000, 2000)), state(*range(2000, 20_000, 2000))),
-    "state ratio": ("state_growth", state_thirds(10_000, 12_500, 15_000), state_thirds(10_000, 12_500, 14_999)),
-    "state levels off": ("state_growth", state_thirds(10_000, 20_000, 25_000), state_thirds(10_000, 20_000, 24_999)),
-    "state is dropped": ("state_growth", state(*range(1000, 11_000, 1000)), state(*range(1000, 11_000, 1000), removed=1)),
+    "state floor": (
+        "state_growth",
+        state(*range(1000, 10_001, 1000)),
+        state(*range(999, 10_000, 1000)),
+    ),
+    "state batches": (
+        "state_growth",
+        state(*range(2000, 22_000, 2000)),
+        state(*range(2000, 20_000, 2000)),
+    ),
+    "state ratio": (
+        "state_growth",
+        state_thirds(10_000, 12_500, 15_000),
+        state_thirds(10_000, 12_500, 14_999),
+    ),
+    "state levels off": (
+        "state_growth",
+        state_thirds(10_000, 20_000, 25_000),
+        state_thirds(10_000, 20_000, 24_999),
+    ),
+    "state is dropped": (
+        "state_growth",
+        state(*range(1000, 11_000, 1000)),
+        state(*range(1000, 11_000, 1000), removed=1),
+    ),
     "watermark is stuck": ("state_growth", watermarked(0), watermarked(1)),
     "watermark passed": ("state_growth", watermarked(48 * HOUR), watermarked(48 * HOUR - 1)),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("case", EDGES)

@@ -194,12 +194,6 @@ static bool was_let_go(const char *reason)
     return text_contains_any(reason, planned);
 }
 
-const char *loss_reason(const struct executor *executor)
-{
-    return tells_of_shortage(executor->last_removed_reason) ? executor->last_removed_reason
-                                                            : executor->removed_reason;
-}
-
 static bool was_lost(const struct failure_search *search, const struct executor *executor,
                      int64_t work_end_ms)
 {

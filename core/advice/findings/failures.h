@@ -15,9 +15,6 @@ enum { OOM_SHORTAGE, OOM_TASKS };
 enum { RETRY_CLASS, RETRY_TASKS };
 enum { LOSS_TASKS };
 
-/* The driver may notice that an executor has gone before the cluster manager tells it why. */
-const char *loss_reason(const struct executor *executor);
-
 /* Also raises its costs to the work that the failure threw away. */
 void suspect_set_harm(const struct inquiry *inquiry, struct suspect *suspect, enum harm harm);
 /* For a `message` that tells of a shortage, though no task failed with it. */

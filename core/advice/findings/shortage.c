@@ -117,3 +117,9 @@ struct str shortage_words(const char *message)
     words.len -= words.len && words.at[words.len - 1] == '.';
     return words;
 }
+
+const char *loss_reason(const struct executor *executor)
+{
+    return tells_of_shortage(executor->last_removed_reason) ? executor->last_removed_reason
+                                                            : executor->removed_reason;
+}

@@ -12,4 +12,7 @@ enum shortage shortage_in(const struct site *site, const char *message);
 /* The line that tells of the shortage, up to the end of that sentence. */
 struct str shortage_words(const char *message);
 
+/* The driver may notice that an executor has gone before the cluster manager tells it why. */
+const char *loss_reason(const struct executor *executor);
+
 #endif
