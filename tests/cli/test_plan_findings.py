@@ -223,9 +223,9 @@ def test_threshold(tmp_path, kind, build):
     assert kind not in kinds(findings_of(build(1), tmp_path, "under"))
 
 
-def after_shuffle(text, above="Project"):
+def after_shuffle(text, above="Project", size=GIB):
     plan = node(above, exchange(1, counted("Range", 3), text))
-    reader = task(60_000, shuffle_rows=10**6, shuffle_bytes=GIB, accums={2: 1})
+    reader = task(60_000, shuffle_rows=10**6, shuffle_bytes=size, accums={2: 1})
     return query_of(plan, [task(10, accums={1: 5})], [reader])
 
 
@@ -243,7 +243,8 @@ def reading(plan, files=1):
         (after_shuffle("Exchange RoundRobinPartitioning(1)"), "repartition(1)"),
         (after_shuffle("Exchange SinglePartition, ENSURE_REQUIREMENTS", "Window"), "PARTITION BY"),
         (after_shuffle("Exchange SinglePartition, ENSURE_REQUIREMENTS", "GlobalLimit"), "A limit"),
-        (after_shuffle("Exchange hashpartitioning(k#1, 200)"), "advisoryPartitionSizeInBytes"),
+        (after_shuffle("Exchange hashpartitioning(k#1, 200)"), "default) to well below the 1 GiB"),
+        (after_shuffle("Exchange hashpartitioning(k#1, 200)", size=MIB), "minPartitionSize"),
         (reading(counted("Scan JDBCRelation(orders) [numPartitions=1]", 1)), "Read orders over"),
         (reading(file_scan(1, "file:/t.csv.gz", form="CSV")), "file:/t.csv.gz cannot be split"),
         (reading(file_scan(1, "file:/t")), "maxPartitionBytes"),

@@ -67,7 +67,7 @@ static void move_setting(struct buf *out, const struct inquiry *inquiry, const c
     bool has_value =
         setting_given(&inquiry->site, name) || setting_default_at(&inquiry->site, name);
 
-    add_verb(out, direction == UPWARDS ? "raise" : has_value ? "lower" : "set a low");
+    add_verb(out, direction == UPWARDS ? "raise" : has_value ? "lower" : "limit");
     name_setting(out, inquiry, name);
     if (text_starts_with(name, "spark.sql.") && findings_lean(inquiry->findings, name, -direction))
         buf_add_text(out, " for this query alone");
@@ -110,6 +110,23 @@ static bool was_coalesced(const struct inquiry *inquiry, const struct stage_fact
                         setting_amount(&inquiry->site, SHUFFLE_PARTITIONS));
 }
 
+/* Spark merges up to the advisory size or less, but always up to the minimum. */
+static void advise_less_coalescing(struct buf *out, const struct inquiry *inquiry,
+                                   const struct stage_fact *stage)
+{
+    int64_t bytes = stage->read_bytes_median;
+
+    lower_setting(out, inquiry, ADVISORY_SIZE);
+    if (bytes <= 0)
+        return;
+    if (can_set(inquiry, MIN_PARTITION_SIZE) &&
+        bytes / 2 < setting_amount(&inquiry->site, MIN_PARTITION_SIZE)) {
+        buf_add_text(out, " and ");
+        lower_setting(out, inquiry, MIN_PARTITION_SIZE);
+    }
+    buf_printf(out, " to well below the %s that a task read", human_bytes(bytes).text);
+}
+
 /* A task that fails reports little, so the stage's parents tell too. */
 static bool follows_shuffle(const struct inquiry *inquiry, const struct stage_fact *stage)
 {
@@ -147,7 +164,7 @@ void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
         add_verb(out, "give");
         buf_add_text(out, "repartition() a larger number");
     } else if (was_coalesced(inquiry, stage)) {
-        lower_setting(out, inquiry, ADVISORY_SIZE);
+        advise_less_coalescing(out, inquiry, stage);
     } else {
         const char *setting = partitions_setting(inquiry);
 
