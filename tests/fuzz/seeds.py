@@ -20,6 +20,7 @@ SOURCES = {
     "cursor": ["core/json"],
     "events": ["core/events", "core/model", "core/views", "core/advice"],
     "containers": ["core/input"],
+    "frames": ["core/input"],
     "folders": ["core/table", "core/folder", "core/advice/findings"],
     "texts": ["core/input", "core/advice/tuner"],
     "stores": ["core/input/remote"],
@@ -105,6 +106,16 @@ def containers():
     return [bytes([way]) + data for way in range(3) for data in zips] + [
         b"\x0f" + s for s in streams
     ]
+
+
+def frames():
+    """Each stream of the containers several times over, and small zstd frames that end anywhere."""
+    streams = [seed[1:] * 4 for seed in containers() if seed[0] == 0x0F]
+    text = small_log(tasks=1)[:1500]
+    for pieces in (text.splitlines(keepends=True), re.findall(rb"(?s).{1,70}", text)):
+        streams.append(b"".join(zstd("--no-check", data=piece) for piece in pieces))
+    streams.append(b"ZV\0\0\7ab\ncd\nef" * 200)
+    return [bytes([size]) + stream for size in (0, 40) for stream in streams]
 
 
 def folders():
@@ -203,4 +214,6 @@ def texts():
     return with_selectors(by_reader)
 
 
-SEEDS = {make.__name__: make for make in (cursor, events, containers, folders, texts, stores)}
+SEEDS = {
+    make.__name__: make for make in (cursor, events, containers, frames, folders, texts, stores)
+}
