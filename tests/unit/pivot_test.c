@@ -74,7 +74,8 @@ TEST_ROUNDS(any_band_size_gives_the_plain_transposition, 30)
 
     fill_randomly(&grid, &seed);
 
-    struct pivot pivot = {.ncolumns = grid.ncolumns, .band_bytes = band_sizes[row % 3]};
+    struct pivot pivot = {
+        .ncolumns = grid.ncolumns, .band_bytes = band_sizes[row % 3], .max_rare_cells = SIZE_MAX};
 
     give_cells(&grid, &pivot, pivot_measure);
     assert_ok(pivot_open(&pivot, path, STR("header\n"), &err));
@@ -87,5 +88,30 @@ TEST_ROUNDS(any_band_size_gives_the_plain_transposition, 30)
     ck_assert(str_equal(buf_str(&got), buf_str(&want)));
     buf_release(&got);
     buf_release(&want);
+    free(path);
+}
+
+/* Of 200 columns, two have "some", and one has "rare". */
+TEST_ROUNDS(rare_rows_are_left_out_only_past_the_limit, 2)
+{
+    char *path = path_join(unit_scratch_directory(), "pivot.csv");
+    struct pivot pivot = {.ncolumns = 200, .band_bytes = 1000, .max_rare_cells = 199 + (size_t)row};
+    struct buf written = {0};
+    struct err err;
+
+    for (int pass = 0; pass < 2; pass++) {
+        __typeof__(pivot_place) *give = pass ? pivot_place : pivot_measure;
+
+        give(&pivot, 1, STR("some"), STR("a"));
+        give(&pivot, 2, STR("rare"), STR("b"));
+        give(&pivot, 3, STR("some"), STR("c"));
+        assert_ok(pass ? pivot_finish(&pivot, &err) : pivot_open(&pivot, path, STR("\n"), &err));
+    }
+    assert_ok(file_read(path, &written, &err));
+    ck_assert(text_contains(buf_text(&written), "\nsome,a,,c,"));
+    ck_assert_int_eq(text_contains(buf_text(&written), "\nrare,,b,"), row);
+    ck_assert_uint_eq(pivot.nleft_out, !row);
+    pivot_release(&pivot);
+    buf_release(&written);
     free(path);
 }

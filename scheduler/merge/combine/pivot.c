@@ -38,10 +38,36 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : strcmp(a.at, b.at);
 }
 
+static bool is_rare(const struct pivot *pivot, const struct pivot_row *row)
+{
+    return row->ncells * PIVOT_RARE_ONE_IN < pivot->ncolumns;
+}
+
+static void leave_out_rare_rows(struct pivot *pivot)
+{
+    size_t nrare = 0, kept = 0;
+
+    VEC_EACH (row, pivot->rows)
+        nrare += is_rare(pivot, *row);
+    if (nrare * pivot->ncolumns <= pivot->max_rare_cells)
+        return;
+    for (size_t i = 0; i < pivot->rows.len; i++) {
+        struct pivot_row *row = pivot->rows.items[i];
+
+        if (is_rare(pivot, row))
+            row->last_column = SIZE_MAX; /* so that it takes no cell */
+        else
+            pivot->rows.items[kept++] = row;
+    }
+    pivot->rows.len = kept;
+    pivot->nleft_out = nrare;
+}
+
 int pivot_open(struct pivot *pivot, const char *path, struct str header, struct err *err)
 {
     off_t offset = (off_t)header.len;
 
+    leave_out_rare_rows(pivot);
     VEC_SORT(pivot->rows, compare_rows);
     VEC_EACH (row, pivot->rows) {
         (*row)->last_column = 0;

@@ -5,6 +5,10 @@
  * in the file. pivot_place() gathers a band of columns, and writes each row's piece of it to that
  * place. Time is linear in the file's size, and memory is a band plus the rows' names.
  *
+ * If each column brings rows of its own, the file would grow with the square of their number. So
+ * past `max_rare_cells`, the rows with a value in under one of PIVOT_RARE_ONE_IN columns are left
+ * out.
+ *
  * Names and values are CSV cells as they are written, quotes included. Columns count from 1. Of two
  * cells with one name in one column, the first is kept. */
 #ifndef SCHEDULER_MERGE_COMBINE_PIVOT_H
@@ -17,6 +21,8 @@
 #include "core/base/err.h"
 #include "core/base/map.h"
 
+#define PIVOT_RARE_ONE_IN 100
+
 struct pivot_row {
     struct str name;
     size_t ncells;      /* the columns that have a value */
@@ -27,10 +33,12 @@ struct pivot_row {
     void *note; /* the caller's */
 };
 
-/* Set the first two fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 struct pivot {
     size_t ncolumns;
     size_t band_bytes;
+    size_t max_rare_cells;        /* empty ones included */
+    size_t nleft_out;             /* rows, once the file is open */
     VEC(struct pivot_row *) rows; /* by name, once the file is open */
     struct text_map rows_by_name;
     struct arena arena;

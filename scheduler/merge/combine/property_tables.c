@@ -13,6 +13,7 @@
 #include "scheduler/merge/combine/stored_table.h"
 
 #define BAND_BYTES ((size_t)4 * MIB)
+#define MAX_RARE_CELLS ((size_t)10 * 1000 * 1000)
 
 TABLE_DEFINE(long_properties_table, long_property, LONG_PROPERTY_COLUMNS, .name = "properties",
              .title = "Properties", .about = "One property of one application.");
@@ -147,7 +148,7 @@ static int write_pivots(struct gathering *all, struct err *err)
         place_property(all, in.record);
     csv_reader_close(&in);
     VEC_EACH (properties, all->tables)
-        if (rc == 0 && properties->pivot.rows.len)
+        if (rc == 0 && properties->pivot.path)
             rc = pivot_finish(&properties->pivot, err);
     return rc;
 }
@@ -207,6 +208,10 @@ static int add_text(const struct report *report, const struct property_table *pr
     if (report->napps <= EXCERPT_MAX_APP_COLUMNS)
         return excerpt_add(report, excerpt, properties->text, err);
     add_digest(report, properties);
+    if (properties->pivot.nleft_out)
+        buf_printf(properties->text,
+                   "%zu properties that under 1 in %d applications set are only in %s.csv.\n",
+                   properties->pivot.nleft_out, PIVOT_RARE_ONE_IN, long_properties_table.name);
     return 0;
 }
 
@@ -223,7 +228,9 @@ int property_tables_write(const struct report *report, struct buf *texts, struct
         *properties = (struct property_table){
             .table = catalog[i].view->table,
             .text = &texts[i],
-            .pivot = {.ncolumns = report->napps, .band_bytes = BAND_BYTES},
+            .pivot = {.ncolumns = report->napps,
+                      .band_bytes = BAND_BYTES,
+                      .max_rare_cells = MAX_RARE_CELLS},
         };
         csv_add_text(&properties->source_cell, properties->table->name, true);
         buf_add_char(&properties->source_cell, '\n');
