@@ -20,11 +20,10 @@ event_decoder decode_log_start, decode_application_start, decode_application_end
     decode_environment, decode_rapids_build_info;
 event_decoder decode_executor_added, decode_executor_removed, decode_block_manager_added,
     decode_block_manager_removed, decode_resource_profile, decode_stage_executor_metrics;
-event_decoder decode_job_start, decode_job_end;
 event_decoder decode_stream_start, decode_stream_progress, decode_stream_end;
 event_decoder decode_query_start, decode_query_end, decode_plan_update, decode_driver_updates;
-event_read read_task_end, read_stage;
-event_fold fold_task_end, fold_stage_submitted, fold_stage_completed;
+event_read read_task_end, read_stage, read_job;
+event_fold fold_task_end, fold_stage_submitted, fold_stage_completed, fold_job_start, fold_job_end;
 
 /* A raw string, unescaped until the decoder's next such call. */
 static inline struct str decoded(struct decoder *decoder, struct str raw)

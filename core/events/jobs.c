@@ -10,7 +10,9 @@ struct job_event {
     int64_t id, time_ms;
     struct str properties; /* as JSON */
     struct str sql_id, pool, group, result, failure_reason;
-    value_list *stage_ids;
+    value_list *scratch;
+    const int64_t *listed_stage_ids, *stage_ids; /* as in struct job */
+    size_t nlisted, nstages;
 };
 
 static bool read_property(struct cursor *c, struct str key, struct job_event *event)
@@ -52,33 +54,37 @@ JSON_OBJECT(read_result, struct job_event, RESULT_FIELDS)
     X("Job ID", cursor_int(c, &to->id)) \
     X("Submission Time", cursor_int(c, &to->time_ms)) \
     X("Stage Infos", cursor_skip(c)) \
-    X("Stage IDs", read_numbers(c, to->stage_ids)) \
+    X("Stage IDs", read_numbers(c, to->scratch)) \
     X("Properties", read_properties(c, to)) \
     X("Completion Time", cursor_int(c, &to->time_ms)) \
     X("Job Result", read_result(c, to))
 JSON_OBJECT(read_job_fields, struct job_event, JOB_FIELDS)
 /* clang-format on */
 
-/* Gives the job that the event names; NULL if it is malformed. */
-static struct job *read_job(struct decoder *decoder, struct cursor *c, struct job_event *event)
+static const int64_t *copy_ids(struct arena *arena, const int64_t *ids, size_t count)
 {
-    *event =
-        (struct job_event){.id = NO_VALUE, .time_ms = NO_VALUE, .stage_ids = &decoder->numbers};
-    decoder->numbers.len = 0;
-    if (!read_job_fields(c, event) || !cursor_at_end(c) || event->id == NO_VALUE)
+    return arena_copy(arena, ids, count * sizeof *ids);
+}
+
+void *read_job(struct event_reader *reader, struct cursor *c)
+{
+    value_list *ids = &reader->numbers;
+    struct job_event event = {.id = NO_VALUE, .time_ms = NO_VALUE, .scratch = ids};
+
+    ids->len = 0;
+    if (!read_job_fields(c, &event) || !cursor_at_end(c) || event.id == NO_VALUE)
         return NULL;
-    return app_job(decoder->app, event->id);
-}
-
-static const int64_t *keep_numbers(struct decoder *decoder)
-{
-    return arena_copy(&decoder->app->arena, decoder->numbers.items,
-                      decoder->numbers.len * sizeof(int64_t));
-}
-
-static size_t sort_numbers(struct decoder *decoder)
-{
-    return decoder->numbers.len = sort_distinct(decoder->numbers.items, decoder->numbers.len);
+    event.properties = kept_json(reader, event.properties);
+    event.sql_id = kept(reader, event.sql_id);
+    event.pool = kept(reader, event.pool);
+    event.group = kept(reader, event.group);
+    event.result = kept(reader, event.result);
+    event.failure_reason = kept(reader, event.failure_reason);
+    event.nlisted = ids->len;
+    event.listed_stage_ids = copy_ids(reader->room, ids->items, event.nlisted);
+    event.nstages = sort_distinct(ids->items, ids->len);
+    event.stage_ids = copy_ids(reader->room, ids->items, event.nstages);
+    return arena_copy(reader->room, &event, sizeof event);
 }
 
 /* Before Spark 3.3 a query does not log its settings, but its jobs carry them. */
@@ -101,37 +107,33 @@ static void learn_from_properties(struct decoder *decoder, const struct job *job
     }
 }
 
-bool decode_job_start(struct decoder *decoder, struct cursor *c)
+bool fold_job_start(struct decoder *decoder, void *read)
 {
-    struct job_event event;
-    struct job *job = read_job(decoder, c, &event);
+    const struct job_event *event = read;
+    struct job *job = app_job(decoder->app, event->id);
 
-    if (!job)
-        return false;
     job->started = true;
-    job->start_ms = event.time_ms;
-    str_to_int(event.sql_id, &job->sql_id);
-    job->pool = decoded_text(decoder, event.pool);
-    job->group = decoded_text(decoder, event.group);
-    job->listed_stage_ids = keep_numbers(decoder);
-    job->nlisted = decoder->numbers.len;
-    job->nstages = sort_numbers(decoder);
-    job->stage_ids = keep_numbers(decoder);
-    if (event.properties.at)
-        learn_from_properties(decoder, job, event.properties);
-    connect_link_job(decoder, job->id, event.properties);
+    job->start_ms = event->time_ms;
+    str_to_int(event->sql_id, &job->sql_id);
+    job->pool = decoded_text(decoder, event->pool);
+    job->group = decoded_text(decoder, event->group);
+    job->nlisted = event->nlisted;
+    job->listed_stage_ids = copy_ids(&decoder->app->arena, event->listed_stage_ids, job->nlisted);
+    job->nstages = event->nstages;
+    job->stage_ids = copy_ids(&decoder->app->arena, event->stage_ids, job->nstages);
+    if (event->properties.at)
+        learn_from_properties(decoder, job, event->properties);
+    connect_link_job(decoder, job->id, event->properties);
     return true;
 }
 
-bool decode_job_end(struct decoder *decoder, struct cursor *c)
+bool fold_job_end(struct decoder *decoder, void *read)
 {
-    struct job_event event;
-    struct job *job = read_job(decoder, c, &event);
+    const struct job_event *event = read;
+    struct job *job = app_job(decoder->app, event->id);
 
-    if (!job)
-        return false;
-    job->end_ms = event.time_ms;
-    job->result = decoded_text(decoder, event.result);
-    job->failure_reason = decoded_text(decoder, event.failure_reason);
+    job->end_ms = event->time_ms;
+    job->result = decoded_text(decoder, event->result);
+    job->failure_reason = decoded_text(decoder, event->failure_reason);
     return true;
 }
