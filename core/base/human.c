@@ -1,7 +1,7 @@
 #include "core/base/human.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "core/base/number.h"
@@ -24,12 +24,17 @@ static struct human scaled(int64_t value, const struct unit *first)
         amount /= unit->next;
 
     int places = unit == first || fabs(amount) >= 99.95 ? 0 : fabs(amount) >= 9.995 ? 1 : 2;
-    int len = snprintf(result.text, sizeof result.text, "%.*f", places, amount);
+    /* The wider product is exact, so this rounds as printf() would, and much sooner. */
+    struct decimal shown = {llrintl(amount * (places == 2 ? 100.0L
+                                              : places    ? 10.0L
+                                                          : 1.0L)),
+                            places};
+    char digits[NUMBER_TEXT_MAX];
 
-    while (places && result.text[len - 1] == '0')
-        len--;
-    len -= result.text[len - 1] == '.';
-    snprintf(result.text + len, sizeof result.text - (size_t)len, "%s", unit->suffix);
+    for (; shown.places && shown.digits % 10 == 0; shown.places--)
+        shown.digits /= 10;
+    *(shown.places ? decimal_format(digits, shown) : int_format(digits, shown.digits)) = '\0';
+    stpcpy(stpcpy(result.text, digits), unit->suffix);
     return result;
 }
 
