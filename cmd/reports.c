@@ -1,6 +1,7 @@
 #include "cmd/reports.h"
 
 #include "cmd/run.h"
+#include "core/base/threads.h"
 #include "core/render/page.h"
 #include "scheduler/merge/combine/combine.h"
 #include "scheduler/merge/site.h"
@@ -19,20 +20,43 @@ bool reports_are_wanted(const struct settings *settings, const struct output *ou
            output->store.cleaned_secrets;
 }
 
-static int write_each(const struct settings *settings, const struct folder_list *apps,
-                      const struct output *output, struct err *err)
+struct reporting {
+    const struct settings *settings;
+    const struct folder_list *apps;
+    const struct output *output;
+};
+
+/* The database takes longest and does not use the store, so it is written beside the others. */
+enum { STEP_FROM_STORE, STEP_DATABASE, STEPS };
+
+static int write_step(void *context, size_t step, struct err *err)
 {
+    const struct reporting *work = context;
+    const struct settings *settings = work->settings;
+    const struct folder_list *apps = work->apps;
+    const struct output *output = work->output;
     const char *directory = output->directory;
 
+    if (step == STEP_DATABASE)
+        return apps->folders.len && is_wanted(settings->sqlite, output, DATABASE_FILE)
+                   ? database_write(apps, directory, err)
+                   : 0;
     if (apps->folders.len && is_wanted(settings->combined, output, COMBINED_DIRECTORY) &&
         combine_write(apps, directory, settings->profile.style, run_terminal(settings), err) < 0)
-        return -1;
-    if (apps->folders.len && is_wanted(settings->sqlite, output, DATABASE_FILE) &&
-        database_write(apps, directory, err) < 0)
         return -1;
     return is_wanted(settings->profile.html, output, PAGE_FILE)
                ? site_write_fleet(apps, directory, err)
                : 0;
+}
+
+static int write_each(const struct settings *settings, const struct folder_list *apps,
+                      const struct output *output, struct err *err)
+{
+    static atomic_size_t cores;
+
+    cores = settings->sweep.pool.machine.cores;
+    threads_follow(&cores);
+    return threads_run(STEPS, write_step, &(struct reporting){settings, apps, output}, err);
 }
 
 static void warn_of_old_secrets(const struct output *output)

@@ -1,12 +1,18 @@
 #include "worker/profile_log.h"
 
+#include <malloc.h>
+
 #include "core/advice/findings/findings.h"
 #include "core/advice/replay/what_if.h"
+#include "core/base/ledger.h"
 #include "core/base/version.h"
 #include "core/folder/summary.h"
 #include "core/views/plans/plan_text.h"
 #include "worker/read_log.h"
 #include "worker/write_folder.h"
+
+/* The next log would only fault these pages in again. */
+#define KEPT_HEAP_BYTES (8 << 20)
 
 static int write_summary(const struct log_job *job, const struct profile *profile,
                          struct reading *reading, struct err *err)
@@ -51,10 +57,13 @@ static int write_app(const struct log_job *job, const struct app *app, struct re
     findings_detect(&findings, &profile);
     findings_summarise(&findings, &facts.app);
 
-    int rc = write_folder(&profile, job->staging_folder, err);
+    int rc = ledger_open(job->staging_folder, err);
 
     if (rc == 0)
+        rc = write_folder(&profile, job->staging_folder, err);
+    if (rc == 0)
         rc = write_summary(job, &profile, reading, err);
+    ledger_close();
     findings_release(&findings);
     what_if_release(&what_if);
     facts_release(&facts);
@@ -66,6 +75,8 @@ enum log_outcome profile_log(const struct log_job *job, struct err *err)
     struct reading reading = {0};
     struct app app;
 
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 8);
     number_take_overflow(); /* forget an earlier log's */
     app_init(&app);
     app.wants_plan_text = plan_text_wanted;

@@ -3,48 +3,70 @@
 #include "core/advice/findings/findings.h"
 #include "core/advice/replay/what_if.h"
 #include "core/advice/tuner/tuner.h"
-#include "core/base/file.h"
-#include "core/folder/catalog.h"
+#include "core/base/threads.h"
+#include "core/folder/choice.h"
 #include "core/folder/platform_files.h"
 #include "core/render/render.h"
 #include "core/views/connect.h"
 #include "core/views/plans/plan_text.h"
 
-static int write_tables(const struct profile *profile, const char *folder, struct buf *report,
-                        struct err *err)
+struct other_output {
+    bool wanted;
+    int (*write)(const struct profile *profile, const char *staged_folder, struct err *err);
+};
+
+/* The profile is only read, so the other outputs and the tables are written side by side. */
+struct writing {
+    const struct profile *profile;
+    const char *folder;
+    const struct other_output *others;
+    size_t nothers;
+    struct buf *table_texts; /* parallel to the catalog; NULL without a text report */
+};
+
+static int write_table(const struct writing *work, size_t place, struct err *err)
 {
-    enum report_section section = SECTION_NONE;
+    const struct catalog_entry *entry = &catalog[place];
+    const struct profile_options *options = work->profile->options;
+    bool has_text = work->table_texts && entry->section != SECTION_NONE;
+    struct table_writer out;
 
-    for (const struct catalog_entry *entry = catalog; entry < catalog + catalog_len; entry++) {
-        struct table_writer out;
-
-        if (entry->is_enabled && !entry->is_enabled(profile->options))
-            continue;
-        while (section < entry->section)
-            buf_printf(report, "\n%s\n", report_section_heading(++section));
-        table_writer_open(&out, entry->view->table, folder, OUTFILE_STAGED, profile->options->style,
-                          entry->section == SECTION_NONE ? NULL : report);
-        entry->view->add_rows(profile, &out);
-        if (table_writer_close(&out, err) < 0)
-            return -1;
-    }
-    return 0;
+    if (!choice_has_table(options, entry))
+        return 0;
+    table_writer_open(&out, entry->view->table, work->folder, OUTFILE_STAGED, options->style,
+                      has_text ? &work->table_texts[place] : NULL);
+    entry->view->add_rows(work->profile, &out);
+    return table_writer_close(&out, err);
 }
 
-static int write_tables_and_report(const struct profile *profile, const char *folder,
-                                   struct err *err)
+static int write_step(void *context, size_t step, struct err *err)
 {
-    struct outfile report;
+    const struct writing *work = context;
 
-    outfile_init(&report, folder, REPORT_FILE, OUTFILE_STAGED);
+    if (step >= work->nothers)
+        return write_table(work, step - work->nothers, err);
+    return work->others[step].wanted ? work->others[step].write(work->profile, work->folder, err)
+                                     : 0;
+}
+
+static int write_report(const struct writing *work, struct err *err)
+{
+    const struct profile *profile = work->profile;
+    enum report_section section = SECTION_NONE;
+    struct outfile report;
+    int rc = 0;
+
+    outfile_init(&report, work->folder, REPORT_FILE, OUTFILE_STAGED);
     findings_describe(profile->findings, &report.buf);
     what_if_describe(profile, &report.buf);
-
-    int rc = write_tables(profile, folder, &report.buf, err);
-
-    if (rc == 0 && profile->options->auto_tuner) {
+    for (size_t i = 0; i < catalog_len; i++) {
+        while (section < catalog[i].section)
+            buf_printf(&report.buf, "\n%s\n", report_section_heading(++section));
+        buf_add(&report.buf, work->table_texts[i].data, work->table_texts[i].len);
+    }
+    if (profile->options->auto_tuner) {
         buf_add_text(&report.buf, "\n" TUNER_HEADING "\n");
-        rc = tuner_advise_app(profile, folder, &report.buf, err);
+        rc = tuner_advise_app(profile, work->folder, &report.buf, err);
     }
     if (rc == 0)
         rc = outfile_commit(&report, err);
@@ -55,22 +77,23 @@ static int write_tables_and_report(const struct profile *profile, const char *fo
 int write_folder(const struct profile *profile, const char *staged_folder, struct err *err)
 {
     const struct profile_options *options = profile->options;
-    const struct {
-        bool wanted;
-        int (*write)(const struct profile *profile, const char *staged_folder, struct err *err);
-    } outputs[] = {
-        {true, write_tables_and_report},
-        {true, plan_files_write},
-        {true, platform_write_files},
-        {options->connect_statements, connect_statements_write},
+    bool has_report = !options->tables || options->auto_tuner;
+    const struct other_output others[] = {
         {options->generate_timeline, timeline_write},
-        {options->generate_dot, dot_write},
         {options->html, app_page_write},
+        {options->generate_dot, dot_write},
+        {!options->tables || options->print_plans, plan_files_write},
+        {has_report, platform_write_files},
+        {options->connect_statements, connect_statements_write},
     };
-    int rc = directory_make(staged_folder, err);
+    struct writing work = {profile, staged_folder, others, ARRAY_LEN(others),
+                           has_report ? xcalloc(catalog_len, sizeof(struct buf)) : NULL};
+    int rc = threads_run(work.nothers + catalog_len, write_step, &work, err);
 
-    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(outputs); i++)
-        if (outputs[i].wanted)
-            rc = outputs[i].write(profile, staged_folder, err);
+    if (rc == 0 && has_report)
+        rc = write_report(&work, err);
+    for (size_t i = 0; has_report && i < catalog_len; i++)
+        buf_release(&work.table_texts[i]);
+    free(work.table_texts);
     return rc;
 }

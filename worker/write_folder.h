@@ -4,6 +4,7 @@
 
 #include "core/views/profile.h"
 
+/* The folder must exist. */
 int write_folder(const struct profile *profile, const char *staged_folder, struct err *err);
 
 #endif

@@ -29,7 +29,7 @@ static bool with_tuner(const struct profile_options *options)
     return options->auto_tuner;
 }
 
-#define FACT_ENTRY(list, row, COLUMNS, heading, sentence) {.view = &list##_view},
+#define FACT_ENTRY(list, row, COLUMNS, heading, sentence) {.view = &list##_view, .is_fact = true},
 
 /* clang-format off */
 const struct catalog_entry catalog[] = {
@@ -75,9 +75,9 @@ const struct catalog_entry catalog[] = {
     FACT_TABLES(FACT_ENTRY)
 
     {.view = &stream_batches_view},
-    {.view = &findings_view},
-    {.view = &what_if_view},
-    {.view = &critical_path_view},
+    {.view = &findings_view, .is_fact = true},
+    {.view = &what_if_view, .is_fact = true},
+    {.view = &critical_path_view, .is_fact = true},
     {.view = &setting_changes_view, .is_enabled = with_tuner},
 };
 /* clang-format on */

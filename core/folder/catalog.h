@@ -17,6 +17,7 @@ struct catalog_entry {
     const struct view *view;
     enum report_section section;
     bool is_properties; /* propertyName,propertyValue: pivoted in combined reports */
+    bool is_fact;       /* the store, or a command that reads it, needs it */
     bool (*is_enabled)(const struct profile_options *options); /* NULL: always */
 };
 

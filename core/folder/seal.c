@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/ledger.h"
 #include "core/folder/summary.h"
 
 static int open_folder(const char *folder, struct err *err)
@@ -12,6 +13,11 @@ static int open_folder(const char *folder, struct err *err)
     int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
     return fd < 0 ? err_errno(err, "cannot open '%s'", folder) : fd;
+}
+
+static void add_file(struct buf *files, int64_t size, const char *below, const char *name)
+{
+    buf_printf(files, "%" PRId64 " %s%s\n", size, below, name);
 }
 
 /* `below` is empty, or ends with a slash. */
@@ -35,7 +41,7 @@ static int list_below(const char *folder, const char *below, struct buf *files, 
             free(prefix);
             free(inner);
         } else if (S_ISREG(status.st_mode)) {
-            buf_printf(files, "%" PRId64 " %s%s\n", (int64_t)status.st_size, below, name);
+            add_file(files, status.st_size, below, name);
         }
     }
     if (fd >= 0)
@@ -46,7 +52,13 @@ static int list_below(const char *folder, const char *below, struct buf *files, 
 
 int seal_list_files(const char *folder, struct buf *files, struct err *err)
 {
-    return list_below(folder, "", files, err);
+    const ledger_entries *written = ledger_entries_of(folder);
+
+    if (!written)
+        return list_below(folder, "", files, err);
+    VEC_EACH (file, *written)
+        add_file(files, (*file)->size, "", (*file)->name);
+    return 0;
 }
 
 bool seal_next_file(const char **files, int64_t *size, struct str *name)

@@ -16,6 +16,7 @@ struct intake {
     struct intern_pool texts;
     struct inserter *inserter;
     struct sketch of_queries, of_stages;
+    bool is_fresh; /* its files were written or checked a moment ago */
     bool has_queries;
     int64_t stage_tasks;
     json_t *settings;
@@ -201,7 +202,9 @@ static int check_or_migrate(struct intake *intake, struct err *err)
     struct store *store = intake->store;
 
     if (intake->folder.summary.format_version > 1)
-        return seal_check(buf_text(&intake->seal.files), intake->folder.path, err);
+        return intake->is_fresh
+                   ? 0
+                   : seal_check(buf_text(&intake->seal.files), intake->folder.path, err);
     if (folder_check_tables(&intake->folder, err) < 0)
         return -1;
     if (!store->is_writer)
@@ -232,10 +235,11 @@ static int take_run(struct intake *intake, const char *name, struct err *err)
     return 0;
 }
 
-int intake_add(struct store *store, const char *name, struct err *err)
+static int add_folder(struct store *store, const char *name, bool is_fresh, struct err *err)
 {
     char *path = path_join(store->directory, name);
-    struct intake intake = {.store = store, .folder.path = path, .settings = json_object()};
+    struct intake intake = {
+        .store = store, .folder.path = path, .is_fresh = is_fresh, .settings = json_object()};
     int rc = read_summary(&intake, err);
 
     if (rc == 0)
@@ -253,10 +257,15 @@ int intake_add(struct store *store, const char *name, struct err *err)
     return store_check(store, err) < 0 ? -1 : rc;
 }
 
+int intake_add(struct store *store, const char *name, struct err *err)
+{
+    return add_folder(store, name, false, err);
+}
+
 int store_take_folder(struct store *store, const char *name, struct err *err)
 {
     intake_forget(store, name);
-    return intake_add(store, name, err);
+    return add_folder(store, name, true, err);
 }
 
 void store_rename_folder(struct store *store, const char *from, const char *to)

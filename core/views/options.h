@@ -27,6 +27,7 @@ struct profile_options {
     struct core_list what_if_cores;
     bool wants_sizing; /* the replay's answers in the facts, without its tables */
     struct prices prices;
+    const char *tables;   /* the list of --tables; NULL: all */
     const char *platform; /* NULL: read it from the log */
     /* The auto-tuner's YAML files, or NULL. */
     const char *worker_info, *target_cluster_info, *tuning_configs;

@@ -123,6 +123,18 @@ int open(const char *path, int flags, ...)
     return fails("open", ENFILE) ? -1 : REAL(open)(path, flags, mode);
 }
 
+int openat(int directory, const char *path, int flags, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, flags);
+
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+
+    va_end(arguments);
+    return fails("open", ENFILE) ? -1 : REAL(openat)(directory, path, flags, mode);
+}
+
 DIR *opendir(const char *path)
 {
     return fails("open", ENFILE) ? NULL : REAL(opendir)(path);

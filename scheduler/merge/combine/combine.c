@@ -3,12 +3,12 @@
 #include "scheduler/merge/combine/combine.h"
 
 #include "core/base/file.h"
+#include "core/base/threads.h"
 #include "core/fleet/totals.h"
 #include "core/folder/catalog.h"
 #include "scheduler/merge/combine/excerpt.h"
 #include "scheduler/merge/combine/fleet_tables.h"
 #include "scheduler/merge/combine/matching.h"
-#include "scheduler/merge/combine/parallel.h"
 #include "scheduler/merge/combine/property_tables.h"
 #include "scheduler/merge/combine/stack.h"
 
@@ -102,7 +102,7 @@ static int fill_directory(void *context, const char *staged, struct err *err)
     struct assembly *assembly = context;
 
     assembly->report.directory = staged;
-    if (parallel_run(STEP_FIRST_TABLE + catalog_len, take_step, assembly, err) < 0)
+    if (threads_run(STEP_FIRST_TABLE + catalog_len, take_step, assembly, err) < 0)
         return -1;
     return write_text(assembly, err);
 }
