@@ -107,10 +107,10 @@ def test_files_are_split_for_each_core(tmp_path, kind, files, mib, count, expect
     assert predict(tmp_path, scan(kind, files, mib, tasks(count, 4000)), 16) == [expected]
 
 
-@pytest.mark.parametrize(("count", "expected"), [(16, 1000), (15, 4000)])
+@pytest.mark.parametrize(("count", "expected"), [(32, 1000), (31, 4000)])
 def test_a_scan_that_sparks_rule_does_not_explain_keeps_its_tasks(tmp_path, count, expected):
-    log = scan("csv", 1, 1020, tasks(count, 4000), cores=20)
-    assert predict(tmp_path, log, 64) == [expected]
+    log = scan("csv", 1, 1020, tasks(count, 4000), cores=40)
+    assert predict(tmp_path, log, 128) == [expected]
 
 
 def coalesced(work, partitions="96"):
