@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -22,11 +23,13 @@ from support.inputs import (
     zipped,
 )
 from support.program import LOGS, ROOT, read_tree, run
+from support.stores import AZURE_KEY, padded
 
 HDFS = Path(__file__).parent / "hdfs"
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 300
 MANY = 1100  # more than one page of S3's and of HDFS's listings
+LARGE = padded(9).replace(b"app-1", b"large")  # read in three ranges
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -78,7 +81,7 @@ def logs(tmp_path_factory):
     files = {f"many/app-{n}": small_log(f"app-{n}") for n in range(MANY)}
     files["odd/a b+c=d&é%41#?"] = small_log("app-odd")
     files["odd/two.zip"] = zipped({name: small_log(name) for name in ("app-a", "app-b")})
-    return write_files(root, files)
+    return write_files(root, files | {"large": LARGE})
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +101,7 @@ def check_store(root, local, tmp_path, **settings):
 
     everything = profile("all", root)
     assert tables(everything) == local
-    assert len(statuses(everything)) == MANY + 10
+    assert len(statuses(everything)) == MANY + 11
     assert count("file", f"{root}/many/app-1") == 1
     assert count("zip", f"{root}/odd/two.zip") == 2
     assert count("glob", f"{root}/m*/app-10?") == 10
@@ -138,26 +141,111 @@ def test_s3(logs, local, tmp_path):
             assert "HTTP 403" in description(refused)
 
 
-def test_webhdfs(logs, local, tmp_path):
+KRB5_CONF = """[libdefaults]
+default_realm = EXAMPLE.COM
+dns_lookup_kdc = false
+dns_canonicalize_hostname = false
+qualify_shortname = ""
+udp_preference_limit = 1
+[realms]
+EXAMPLE.COM = {{
+  kdc = 127.0.0.1:{port}
+}}
+"""
+
+
+@contextlib.contextmanager
+def hdfs(work, logs, security):
+    """Gives the HTTP ports of the two NameNodes."""
     goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-    class_path = tmp_path / "class-path"
+    class_path = work / "class-path"
     subprocess.run(
         ["mvn", "-B", "-q", goal, f"-Dmdep.outputFile={class_path}"], cwd=HDFS, check=True
     )
-    (port,) = free_ports(1)
-    words = [
-        "java",
-        "-Xmx1g",
-        "-XX:TieredStopAtLevel=1",
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
-        "-cp",
-        class_path.read_text(),
-        HDFS / "MiniCluster.java",
-    ]
-    with server(
-        tmp_path, [*words, tmp_path, port, logs], (tmp_path / "ready").exists, LC_ALL="C.UTF-8"
-    ):
+    ports = free_ports(2)
+    words = ["java", "-Xmx1g", "-XX:TieredStopAtLevel=1", "-cp", class_path.read_text()]
+    words += ["--add-opens=java.base/java.lang=ALL-UNNAMED"]
+    words += ["--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED"]
+    words += [HDFS / "MiniCluster.java", work, logs, security, *ports]
+    with server(work, words, (work / "ready").exists, LC_ALL="C.UTF-8"):
+        yield ports
+
+
+def test_webhdfs(logs, local, tmp_path):
+    with hdfs(tmp_path, logs, "simple") as (port, _):
         check_store(f"webhdfs://{LOOPBACK}:{port}/logs", local, tmp_path)
+
+
+def test_hdfs_with_kerberos_and_failover(tmp_path):
+    files = {f"app-{n}": small_log(f"app-{n}") for n in range(50)}
+    logs = write_files(tmp_path / "logs", files | {"large": LARGE})
+    shutil.copytree(LOGS / "rolling", logs / "rolling")
+    local = tables(run(tmp_path / "local", logs))
+    settings = {"HADOOP_CONF_DIR": tmp_path, "KRB5_CONFIG": tmp_path / "client.conf"}
+    settings["KRB5CCNAME"] = f"FILE:{tmp_path}/tickets"
+
+    def profile(name, expect=0):
+        environment = isolated_environment(tmp_path, **settings)
+        return run(tmp_path / name, "hdfs://prod/logs", expect=expect, env=environment)
+
+    with hdfs(tmp_path, logs, "kerberos"):
+        settings["KRB5_CONFIG"].write_text(
+            KRB5_CONF.format(port=(tmp_path / "kdc-port").read_text())
+        )
+        site = tmp_path / "hdfs-site.xml"  # the service's principal is named for the host
+        site.write_text(site.read_text().replace(f">{LOOPBACK}:", ">localhost:"))
+        assert "kinit" in description(profile("stranger", expect=1))
+        settings["KRB5_CLIENT_KTNAME"] = tmp_path / "keytab"
+        assert tables(profile("first")) == local
+        (tmp_path / "fail-over").touch()
+        deadline = time.monotonic() + START_SECONDS
+        while (tmp_path / "fail-over").exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert not (tmp_path / "fail-over").exists()
+        del settings["KRB5_CLIENT_KTNAME"]  # the ticket is in the cache, as after kinit
+        assert tables(profile("second")) == local
+
+
+AZURITE = "azurite@3.35.0"
+
+
+def test_azure(logs, local, tmp_path):
+    """Microsoft's own client, which comes with Azurite, fills the container and makes the SAS."""
+    home = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "sparkprof", AZURITE)
+    if not (home / "installed").exists():
+        words = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", home]
+        subprocess.run([*words, AZURITE, "@azure/storage-blob@12.27.0"], check=True)
+        (home / "installed").touch()
+    (port,) = free_ports(1)
+    endpoint = f"http://{LOOPBACK}:{port}/acct"
+    words = [home / "node_modules/.bin/azurite-blob", "--disableTelemetry", "--silent"]
+    words += ["--inMemoryPersistence", "--skipApiVersionCheck"]
+    words += ["--blobHost", LOOPBACK, "--blobPort", port]
+
+    def is_ready():
+        socket.create_connection((LOOPBACK, port)).close()
+        return True
+
+    with server(tmp_path, words, is_ready, AZURITE_ACCOUNTS=f"acct:{AZURE_KEY}"):
+        sas = subprocess.check_output(
+            ["node", Path(__file__).parent / "azure/fill.js", endpoint, AZURE_KEY, logs],
+            env=isolated_environment(tmp_path, NODE_PATH=home / "node_modules"),
+            text=True,
+        )
+        connection = f"AccountName=acct;AccountKey={AZURE_KEY};BlobEndpoint={endpoint};"
+        root = "abfss://cluster@acct.dfs.core.windows.net"
+        check_store(f"{root}/logs", local, tmp_path, AZURE_STORAGE_CONNECTION_STRING=connection)
+
+        def profile(expect, **proof):
+            environment = isolated_environment(
+                tmp_path, AZURE_STORAGE_SERVICE_ENDPOINT=endpoint, **proof
+            )
+            address = "wasbs://cluster@acct.blob.core.windows.net/logs/odd"
+            return run(tmp_path / "other", address, expect=expect, env=environment)
+
+        assert len(statuses(profile(0, AZURE_STORAGE_SAS_TOKEN=sas))) == 3
+        assert "HTTP 403" in description(profile(1, AZURE_STORAGE_KEY="d3Jvbmc="))
+        assert "no credentials were found" in description(profile(1))
 
 
 def attempt(number):

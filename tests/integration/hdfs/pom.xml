@@ -19,6 +19,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-minikdc</artifactId>
+      <version>3.4.1</version>
+    </dependency>
+    <dependency>
       <!-- Maven would otherwise pick one that is too old for Hadoop's jackson-databind. -->
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
