@@ -54,15 +54,6 @@ static char *locate(const char *entry, const char *list_address)
     return NULL;
 }
 
-static bool is_there(const char *entry, const char *list_address)
-{
-    char *path = locate(entry, list_address);
-    bool found = path != NULL;
-
-    free(path);
-    return found;
-}
-
 /* Double quotes, as Windows puts around a path, and a glob's braces keep a word whole. */
 static void split_words(const char *line, name_list *words)
 {
@@ -82,13 +73,13 @@ static void split_words(const char *line, name_list *words)
     }
 }
 
-/* Upstream's lists may have several entries on a line, but one name may hold a separator too. */
-static bool are_entries(const name_list *words, const char *list_address)
+/* Such as "s3://bucket/last night". */
+static bool is_one_address(const name_list *words)
 {
-    for (size_t i = 0; i < words->len; i++)
-        if ((i > 0 && !is_relative(words->items[i])) || is_there(words->items[i], list_address))
-            return true;
-    return words->len <= 1;
+    for (size_t i = 1; i < words->len; i++)
+        if (!is_relative(words->items[i]))
+            return false;
+    return words->len > 1 && address_scheme(words->items[0]).at;
 }
 
 static void add_entry(name_list *inputs, const char *entry, const char *list_address)
@@ -104,14 +95,15 @@ static void add_line(name_list *inputs, struct str text, const char *list_addres
         return;
 
     char *line = xasprintf("%.*s", STR_ARGS(text));
+    char *path = locate(line, list_address);
     name_list words = {0};
 
     split_words(line, &words);
-    if (!is_there(line, list_address) && are_entries(&words, list_address)) {
+    if (path || is_one_address(&words)) {
+        VEC_PUSH(*inputs, path ? path : xstrdup(line));
+    } else {
         VEC_EACH (word, words)
             add_entry(inputs, *word, list_address);
-    } else {
-        add_entry(inputs, line, list_address);
     }
     name_list_release(&words);
     free(line);

@@ -216,7 +216,7 @@ def test_lists_as_editors_save_them(tmp_path, encoding, newline):
         ('"a b", c,\n,\nd;', "a b|c|d"),
         ("a b\nb,c", "a b|b|c"),
         ("a, lost", "a|lost"),
-        ("a\nlost one", "a|lost one"),
+        ("a\nlost one", "a|lost|one"),
     ],
 )
 def test_a_line_of_a_list_may_hold_several_entries(tmp_path, text, found):
