@@ -59,14 +59,17 @@ static void *fetch(void *context)
     struct stream *body =
         source_open_range(piece->address, piece->range, &piece->answer, &piece->err);
     ssize_t got = body ? 1 : -1;
+    size_t limit = (size_t)(piece->range.length ? piece->range.length : PIECE_BYTES + OVERLAP + 1);
 
     buf_reserve(&piece->bytes, (size_t)piece->expected_bytes + READ_SIZE);
-    while (got > 0 && piece->bytes.len <= PIECE_BYTES + OVERLAP) {
-        got = stream_read(body, buf_reserve(&piece->bytes, READ_SIZE), READ_SIZE, &piece->err);
+    while (got > 0 && piece->bytes.len < limit) {
+        size_t room = MIN(READ_SIZE, limit - piece->bytes.len);
+
+        got = stream_read(body, buf_reserve(&piece->bytes, room), room, &piece->err);
         piece->bytes.len += (size_t)MAX(got, 0);
     }
     piece->has_failed = got < 0;
-    if (got > 0)
+    if (got > 0 && !piece->range.length)
         piece->rest = body;
     else
         stream_free(body);

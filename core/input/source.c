@@ -15,8 +15,8 @@ static struct stream *open_on_disk(const char *path, struct byte_range range,
 const struct source *source_of(const char *address)
 {
     static const struct source disk = {.shape = SOURCE_SINGLE_FILES, .open = open_on_disk};
-    static const struct source *const remote[] = {&azure_source, &gcs_source, &hdfs_source,
-                                                  &s3_source, &web_source};
+    static const struct source *const remote[] = {&azure_source, &dbfs_source, &gcs_source,
+                                                  &hdfs_source,  &s3_source,   &web_source};
 
     if (!address_scheme(address).at)
         return &disk;
@@ -31,9 +31,6 @@ int source_check_address(const char *address, struct err *err)
 {
     const struct source *source = source_of(address);
 
-    if (address_has_scheme(address, "dbfs"))
-        return err_set(err, "DBFS is not mounted here; run on a Databricks cluster, or give the "
-                            "address of the bucket behind it");
     if (!source)
         return err_set(
             err,

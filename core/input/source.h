@@ -15,7 +15,7 @@ struct source_entry {
 typedef VEC(struct source_entry) entry_list;
 
 enum source_shape {
-    /* It has only `open`, and may take no notice of a range's length. */
+    /* It has only `open`, and a range may cost as much as all that is before it. */
     SOURCE_SINGLE_FILES,
     /* A bucket. A listing has every object whose address starts with the listed one, and names each
      * by its whole key. Addresses have no escapes. */
@@ -28,7 +28,8 @@ enum source_shape {
 struct source {
     const char *schemes[5]; /* up to a NULL */
     enum source_shape shape;
-    /* Waits for the first bytes. NULL on failure. Either way it fills `answer`. */
+    /* Waits for the first bytes. NULL on failure. Either way it fills `answer`. The stream may
+     * go on past the range's length. */
     struct stream *(*open)(const char *address, struct byte_range range, struct http_answer *answer,
                            struct err *err);
     /* Appends the page that `token` names, or the first if that is empty. Leaves the next page's in
@@ -40,7 +41,8 @@ struct source {
 };
 
 /* Each is in the file of its name in remote/. */
-extern const struct source azure_source, gcs_source, hdfs_source, s3_source, web_source;
+extern const struct source azure_source, dbfs_source, gcs_source, hdfs_source, s3_source,
+    web_source;
 
 /* The disk for a path. NULL for an unknown scheme. */
 const struct source *source_of(const char *address);

@@ -320,21 +320,8 @@ const char *local_without_scheme(const char *input)
     return text_starts_with(path, "//localhost/") ? path + strlen("//localhost") : path;
 }
 
-/* A Databricks node mounts its volumes at the root, and the rest of DBFS in one place. */
-static char *dbfs_path(const char *path)
-{
-    const char *mount = text_or(getenv("SPARKPROF_DBFS_MOUNT"), "/dbfs");
-
-    path += strspn(path, "/");
-    if (text_starts_with(path, "Volumes/"))
-        mount = "/";
-    return path_is_directory(mount) ? path_join(mount, path) : NULL;
-}
-
 char *local_path(const char *input)
 {
-    if (address_has_scheme(input, "dbfs"))
-        return dbfs_path(input + strlen("dbfs:"));
     if (!address_has_scheme(input, "file"))
         return address_scheme(input).at && !path_exists(input) ? NULL : xstrdup(input);
 

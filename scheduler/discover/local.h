@@ -6,8 +6,7 @@
 
 /* The rest of a file: URI; anything else as it is. */
 const char *local_without_scheme(const char *input);
-/* The path that a path, a file: URI or a mounted dbfs: address means, which the caller frees. NULL
- * for any other address. */
+/* The path that a path or a file: URI means, which the caller frees. NULL for any other address. */
 char *local_path(const char *input);
 /* `path` is a file, a directory, a glob, or "-". */
 void local_search(struct search *search, const char *path);
