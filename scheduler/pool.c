@@ -6,6 +6,7 @@
 #include "core/base/number.h"
 #include "core/wire/allowance.h"
 #include "scheduler/interrupt.h"
+#include "scheduler/job_queue.h"
 #include "scheduler/process.h"
 #include "scheduler/progress.h"
 #include "scheduler/removals.h"
@@ -29,7 +30,8 @@ struct pool {
     uv_loop_t loop;
     uv_timer_t ticker;
     struct slot *slots;
-    size_t nslots, nretired, next_job;
+    size_t nslots, nretired;
+    struct job_queue queue;
     struct allowance allowance;
     struct removals removals;
     struct progress progress;
@@ -40,7 +42,7 @@ struct pool {
 
 static bool has_work(const struct pool *pool)
 {
-    return pool->end == POOL_FINISHED && pool->next_job < pool->work->njobs;
+    return pool->end == POOL_FINISHED && pool->queue.nleft > 0;
 }
 
 static void stop(struct pool *pool, enum pool_end end, const struct err *why)
@@ -81,7 +83,7 @@ static void hand_out(struct slot *slot)
         share_cores(pool);
         return;
     }
-    slot->job = &pool->work->jobs[pool->next_job++];
+    slot->job = job_queue_take(&pool->queue, (size_t)(slot - pool->slots), &request);
     slot->started_at_ms = clock_now_ms();
     share_cores(pool);
 
@@ -300,6 +302,7 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
         return POOL_FAILED;
     }
     qsort(work->jobs, work->njobs, sizeof *work->jobs, compare_largest_first);
+    pool.queue = job_queue_start(work->jobs, work->njobs, pool.nslots);
     pool.slots = xcalloc(pool.nslots, sizeof *pool.slots);
     for (struct slot *slot = pool.slots; slot < pool.slots + pool.nslots; slot++) {
         slot->pool = &pool;
@@ -320,6 +323,7 @@ enum pool_end pool_run(const struct pool_options *options, const struct pool_wor
     uv_loop_close(&pool.loop);
     progress_finish(&pool.progress);
     allowance_release(&pool.allowance);
+    job_queue_release(&pool.queue);
     free(pool.slots);
     return pool.end;
 }

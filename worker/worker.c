@@ -10,6 +10,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/input/prefetch.h"
 #include "core/wire/wire.h"
 #include "worker/profile_log.h"
 
@@ -93,6 +94,16 @@ static void run_job(struct worker *worker, const struct message *request)
     log_release(&log);
 }
 
+static void fetch_ahead(const struct message *notice)
+{
+    struct log log;
+    struct err told_with_the_job;
+
+    if (log_decode(notice->text, &log, &told_with_the_job) == 0)
+        prefetch_log(&log);
+    log_release(&log);
+}
+
 static void exit_for_lack_of_memory(void)
 {
     _exit(WORKER_EXIT_NO_MEMORY);
@@ -130,8 +141,13 @@ int worker_serve(const struct profile_options *options, struct err *err)
     alloc_on_failure(exit_for_lack_of_memory);
     allow_deep_recursion();
 
-    while (receive_message(&worker, &request))
-        run_job(&worker, &request);
+    while (receive_message(&worker, &request)) {
+        if (request.kind == MESSAGE_UPCOMING)
+            fetch_ahead(&request);
+        else
+            run_job(&worker, &request);
+    }
+    prefetch_drop(NULL);
     buf_release(&worker.inbox.bytes);
     buf_release(&worker.outbox);
     return 0;

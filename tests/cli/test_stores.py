@@ -16,10 +16,9 @@ from support.inputs import (
     write_files,
     zipped,
 )
-from support.stores import AWS_KEYS, LOG, STORES, hadoop_refusal, refusal, s3, webhdfs
+from support.stores import AWS_KEYS, LOG, STORES, hadoop_refusal, padded, refusal, s3, webhdfs
 from support.web import Reply, serve
 
-MIB = 2**20
 ODD = "a b+c=d&é%41#?"
 each_store = pytest.mark.parametrize("kind", STORES)
 
@@ -36,11 +35,6 @@ def store(kind, files, before=lambda _: None):
 
 def app_ids(done):
     return sorted(row["App ID"] for row in done.table("profiling_status"))
-
-
-def padded(mib):
-    """LOG with blank lines between its events, so that they lie in many ranges."""
-    return (b" " * (MIB - 1) + b"\n").join(split_lines(LOG, mib + 1))
 
 
 def rolling(name, count):
@@ -102,6 +96,22 @@ def test_a_log_that_changes_between_ranges(profile, clean, kind, change):
         assert "changed on the server" in description(done)
 
 
+def test_many_logs_are_listed_and_fetched_at_once_and_only_once(profile):
+    """Eight requests of each kind are held until all eight have come."""
+    files = {name: part for n in range(24) for name, part in rolling(f"a{n}", 2).items()}
+    gates = {op: threading.Barrier(8, timeout=20) for op in ("OPEN", "LISTSTATUS_BATCH")}
+    tickets = {op: threading.Semaphore(8) for op in gates}
+
+    def meet(request):
+        if "eventlog" in request.path and tickets[request.query["op"]].acquire(blocking=False):
+            gates[request.query["op"]].wait()
+
+    with store("hdfs", files, meet) as server:
+        done = profile("-j", 1, f"{server.root}/logs", SPARKPROF_HTTP_RETRIES=0)
+    assert list(statuses(done).values()) == ["SUCCESS"] * 24
+    assert max(collections.Counter(request.target for request in server.requests).values()) == 1
+
+
 def test_many_named_logs_are_looked_up_at_once(profile):
     eight = threading.Barrier(8, timeout=20)
 
@@ -111,6 +121,40 @@ def test_many_named_logs_are_looked_up_at_once(profile):
 
     with store("hdfs", {f"{n}": small_log(f"a{n}") for n in range(8)}, meet) as server:
         assert len(app_ids(profile(*(f"{server.root}/{n}" for n in range(8))))) == 8
+
+
+def busy_for(is_affected):
+    return lambda r: Reply(status=503) if r.query["op"] == "OPEN" and is_affected(r) else None
+
+
+def test_an_outage_is_given_up_once_with_one_message(profile):
+    files = {f"logs/{n}/{m}": LOG for n in range(10) for m in range(30)}
+    with store("hdfs", files, busy_for(lambda _: True)) as server:
+        done = profile("-j", 2, f"{server.root}/logs", expect=1, SPARKPROF_HTTP_OUTAGE=1)
+    (message,) = {row["Description"] for row in done.table("profiling_status")}
+    assert f"gave up on {server.root}" in message and "HTTP 503" in message
+    assert done.stderr.count("gave up") == 1 and "299 more" in done.stderr
+    assert len({r.path for r in server.requests if r.query["op"] == "OPEN"}) < 150
+
+
+def test_a_short_outage_is_waited_out(profile):
+    tries = collections.Counter()
+
+    def fails_thrice(request):
+        tries[request.path] += 1
+        return tries[request.path] <= 3
+
+    files = {f"logs/{n}": small_log(f"a{n}") for n in range(3)}
+    with store("hdfs", files, busy_for(fails_thrice)) as server:
+        done = profile("-j", 1, f"{server.root}/logs", expect=None)
+    assert "SUCCESS" in statuses(done).values()  # with one retry each, none would be
+
+
+def test_a_few_broken_logs_are_no_outage(profile):
+    files = {f"logs/{n:02}": small_log(f"a{n:02}") for n in range(40)}
+    with store("hdfs", files, busy_for(lambda r: r.path[-2:] < "04")) as server:
+        done = profile("-j", 1, f"{server.root}/logs", expect=3, SPARKPROF_HTTP_OUTAGE=1)
+    assert list(statuses(done).values()) == ["FAILURE"] * 4 + ["SUCCESS"] * 36
 
 
 def test_s3_follows_a_region_that_only_the_body_names(profile, clean):
@@ -143,7 +187,7 @@ def test_azure_s_directories_are_no_logs_and_the_container_is_in_the_name(profil
 
 
 def test_dbfs_is_read_through_its_mount(tmp_path, profile, clean):
-    mount = write_files(tmp_path / "dbfs", {"cluster-logs/a": LOG})
+    mount = write_files(tmp_path / "dbfs", {"cluster-logs/a%41": padded(5)})
     assert tables(profile("dbfs:/cluster-logs", SPARKPROF_DBFS_MOUNT=mount)) == clean
     unmounted = profile("dbfs:/cluster-logs", expect=1, SPARKPROF_DBFS_MOUNT=mount / "none")
     assert "not mounted" in description(unmounted)

@@ -8,7 +8,7 @@ import zlib
 from urllib.parse import quote, quote_plus, unquote
 from xml.sax.saxutils import escape
 
-from support.inputs import small_log
+from support.inputs import small_log, split_lines
 from support.web import Reply, json_reply, ranged
 
 LOG = small_log(tasks=40)
@@ -16,6 +16,11 @@ SECRET = "hush/hush+1"
 AWS_KEYS = {"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": SECRET}
 AZURE_KEY = base64.b64encode(SECRET.encode()).decode()
 PAGE = 2
+
+
+def padded(mib):
+    """LOG with blank lines between its events, so that they lie in many ranges."""
+    return (b" " * (2**20 - 1) + b"\n").join(split_lines(LOG, mib + 1))
 
 
 def refusal(code, status=403):
