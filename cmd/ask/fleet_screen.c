@@ -9,6 +9,7 @@
 #include "scheduler/status.h"
 
 #define MAX_RANKED 10
+#define DETAIL_INDENT 5
 
 /* clang-format off */
 #define RANKED_COLUMNS(X) \
@@ -115,8 +116,11 @@ static void add_ranking(struct screen *screen, const struct fleet_view *fleet, s
         size_t indent = strspn(line, " ");
 
         if (indent)
-            screen_add(screen, (struct paragraph){.indent = indent, .max_lines = 2}, "%.*s",
-                       (int)(end - line - (ptrdiff_t)indent), line + indent);
+            screen_add(screen,
+                       (struct paragraph){.indent = indent,
+                                          .hang = DETAIL_INDENT - MIN(indent, DETAIL_INDENT),
+                                          .max_lines = 2},
+                       "%.*s", (int)(end - line - (ptrdiff_t)indent), line + indent);
         else
             screen_heading(screen, "%.*s", (int)(end - line), line);
     }

@@ -157,10 +157,20 @@ static void add_costly(struct screen *screen, int64_t id, int64_t task_ms, int64
                text_or(name, ""));
 }
 
+static const char *stage_name(const struct stage_fact *stage, struct buf *name)
+{
+    buf_reset(name);
+    if (stage->attempt > 0)
+        buf_printf(name, "retry %" PRId64 " of ", stage->attempt);
+    buf_add_text(name, text_or(stage->name, ""));
+    return buf_text(name);
+}
+
 /* Stages stand in where the work was done outside SQL. */
 static void add_costliest(struct screen *screen, const struct run_view *view)
 {
     int64_t in_queries_ms = 0;
+    struct buf name = {0};
 
     VEC_EACH (query, view->queries)
         in_queries_ms = add_present(in_queries_ms, query->task_time_ms);
@@ -175,8 +185,9 @@ static void add_costliest(struct screen *screen, const struct run_view *view)
         VEC_EACH (stage, view->stages)
             if (stage < view->stages.items + MAX_COSTLIEST && stage->task_time_ms > 0)
                 add_costly(screen, stage->id, stage->task_time_ms, stage->duration_ms,
-                           stage->status, stage->name);
+                           stage->status, stage_name(stage, &name));
     }
+    buf_release(&name);
 }
 
 static void add_streams(struct screen *screen, const struct run_view *view)
@@ -209,11 +220,13 @@ static void add_settings(struct screen *screen, const struct run_view *view)
     size_t count = 0;
 
     screen_heading(screen, "Settings to change");
-    VEC_EACH (setting, view->settings)
-        if (setting->recommended && setting->needs_cluster != 1 && count++ < MAX_SETTINGS)
-            screen_add(screen, BODY(1), "%s=%s (%s%s)", text_or(setting->name, ""),
-                       setting->recommended, setting->current ? "was " : "not set",
-                       text_or(setting->current, ""));
+    /* First those that the user has set: there the tuner disagrees with a choice. */
+    for (int was_set = 1; was_set >= 0; was_set--)
+        VEC_EACH (setting, view->settings)
+            if (setting->recommended && setting->needs_cluster != 1 &&
+                (setting->current != NULL) == was_set && count++ < MAX_SETTINGS)
+                screen_add(screen, BODY(1), "%s=%s (was %s)", text_or(setting->name, ""),
+                           setting->recommended, text_or(setting->current, "not set"));
     if (count > MAX_SETTINGS)
         screen_add(screen, BODY(1), "and %zu more, which --format json lists",
                    count - MAX_SETTINGS);

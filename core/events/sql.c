@@ -1,6 +1,7 @@
 /* Events about SQL executions and their plans. */
 #include "core/base/redact.h"
 #include "core/base/utf8.h"
+#include "core/events/connect.h"
 #include "core/events/families.h"
 #include "core/events/settings.h"
 
@@ -139,6 +140,7 @@ static bool read_plan(struct cursor *c, struct decoder *decoder)
 struct query_event {
     int64_t id, root_id, time_ms;
     struct str description, plan_text, error;
+    struct str tags; /* as JSON */
     bool has_settings;
     struct decoder *decoder;
 };
@@ -171,6 +173,7 @@ JSON_ARRAY(read_updates, value_list, read_update(c, to))
     X("sparkPlanInfo", read_plan(c, to->decoder)) \
     X("time", cursor_int(c, &to->time_ms)) \
     X("modifiedConfigs", to->has_settings = read_pairs(c, &to->decoder->pairs[SETTING_PAIRS])) \
+    X("jobTags", cursor_span(c, &to->tags)) \
     X("errorMessage", cursor_string(c, &to->error)) \
     X("accumUpdates", read_updates(c, &to->decoder->numbers))
 /* clang-format on */
@@ -216,6 +219,7 @@ bool decode_query_start(struct decoder *decoder, struct cursor *c)
     query->root_id = event.root_id;
     query->description = decoded_text(decoder, event.description);
     query->start_ms = event.time_ms;
+    connect_link_query(decoder, query->id, event.tags);
     app_mind_memory(decoder->app, query);
     list_spark_properties(decoder, &decoder->pairs[SETTING_PAIRS]);
     if (event.has_settings)

@@ -35,6 +35,13 @@ static bool combines_by_max(const char *name)
 {
     return text_starts_with(name, "gpuMax") ||
            text_equal(name, "gpuOnGpuTasksWaitingGPUMaxCount") ||
+           text_equal(name, "perfio.s3.requestLimiter.maxWaitingRequests") ||
+           text_equal(name, "multithreadReaderMaxParallelism");
+}
+
+static bool is_gpu_metric(const char *name)
+{
+    return text_starts_with(name, "gpu") || text_starts_with(name, "perfio.") ||
            text_equal(name, "multithreadReaderMaxParallelism");
 }
 
@@ -73,6 +80,7 @@ struct stage_accumulator *stage_accumulator_add(struct app *app, struct stage *s
         accumulator->serial = app->naccumulators++;
         accumulator->name = metric_current_name(app, name.at ? name : STR("N/A"));
         accumulator->combines_by_max = combines_by_max(accumulator->name);
+        accumulator->is_gpu_metric = is_gpu_metric(accumulator->name);
         accumulator->is_semaphore_wait = text_equal(accumulator->name, "gpuSemaphoreWait");
         id_table_put(&app->accumulators_by_id, &app->arena, id, accumulator);
     }
@@ -132,6 +140,13 @@ static void finish_stage(struct stage_accumulator *entry, value_list *values)
     series_unpack(&entry->updates, values);
     entry->stats = stats_of(values->len ? values->items + start : NULL, values->len - start);
     entry->update_sum = entry->stats.total;
+    entry->squares = 0;
+    for (size_t i = start; entry->accumulator->is_gpu_metric && i < values->len; i++) {
+        double deviation =
+            (double)values->items[i] - (double)entry->update_sum / (double)entry->stats.count;
+
+        entry->squares += deviation * deviation;
+    }
     if (entry->accumulator->combines_by_max)
         entry->stats.total = entry->stats.max;
 }

@@ -19,6 +19,7 @@ struct accumulator {
     uint32_t serial;                  /* how many were known before it */
     int places;                       /* 0 or ACCUMULATOR_PLACES */
     bool combines_by_max;             /* its total is its maximum */
+    bool is_gpu_metric;               /* one of the RAPIDS plugin's task metrics */
     bool is_semaphore_wait;
     /* After app_finish: the statistics over all its stages. */
     struct stats *overall;
@@ -36,6 +37,7 @@ struct stage_accumulator {
         struct {               /* after it */
             struct stats stats;
             int64_t update_sum; /* of the tasks alone, which stats.total need not be */
+            double squares;     /* for a GPU metric: the sum of the updates' squared deviations */
         };
     };
 };

@@ -1,5 +1,7 @@
 /* The RAPIDS plugin's task metrics, which belong to no plan node, per stage, query and application.
  */
+#include <math.h>
+
 #include "core/views/views.h"
 
 /* clang-format off */
@@ -8,7 +10,12 @@
     X(TEXT, unit, "unit", "text", "ms, bytes or count") \
     X(DECIMAL, sum, "sum", "see unit", "Sum over the tasks; empty for a high-water mark") \
     X(DECIMAL, max, "max", "see unit", "Largest value of one task") \
-    X(DECIMAL, mean, "avg", "see unit", "Mean over a stage's tasks that reported it, with stages weighted by their tasks")
+    X(DECIMAL, mean, "avg", "see unit", "Mean over a stage's tasks that reported it, with stages weighted by their tasks") \
+    X(INT, samples, "sampleCount", "count", "Task attempts that reported it") \
+    X(DECIMAL, min, "min", "see unit", "Smallest value of those") \
+    X(DECIMAL, stddev, "stddev", "see unit", "Their standard deviation, dividing by n - 1") \
+    X(DECIMAL, cv, "cv", "ratio", "stddev over their mean") \
+    X(DECIMAL, max_over_mean, "maxOverMean", "ratio", "max over their mean")
 
 #define GPU_STAGE_COLUMNS(X) \
     X(INT, id, "stageId", "id", "Stage, with all its attempts") \
@@ -23,6 +30,13 @@ TABLE_ROW(gpu_stage_row, GPU_STAGE_COLUMNS);
 TABLE_ROW(gpu_sql_row, GPU_SQL_COLUMNS);
 TABLE_ROW(gpu_app_row, GPU_APP_COLUMNS);
 
+/* The tasks' reports of a metric. The doubles are in its unit, and `min` has the metric's places.
+ */
+struct samples {
+    int64_t count, min;
+    double mean, squares; /* the sum of the squared deviations from the mean */
+};
+
 /* One metric over some stages. */
 struct gpu_metric {
     const char *name;
@@ -31,15 +45,10 @@ struct gpu_metric {
     int64_t sum, max, mean, tasks;
     int64_t weighted_means; /* each stage's mean, times its tasks */
     int64_t accumulator_id;
+    struct samples samples;
 };
 
 typedef VEC(struct gpu_metric) gpu_metric_list;
-
-static bool is_gpu_metric(const char *name)
-{
-    return text_starts_with(name, "gpu") || text_starts_with(name, "perfio.s3.") ||
-           text_equal(name, "multithreadReaderMaxParallelism");
-}
 
 static const char *unit_of(const char *name)
 {
@@ -48,6 +57,31 @@ static const char *unit_of(const char *name)
     if (text_contains(name, "Time") || text_contains(name, "Wait"))
         return "ms";
     return text_contains(name, "Bytes") || text_contains(name, "Footprint") ? "bytes" : "count";
+}
+
+static struct samples samples_of(const struct stage_accumulator *entry)
+{
+    double unit = entry->accumulator->places ? (double)ACCUMULATOR_UNIT : 1;
+
+    if (!entry->stats.count)
+        return (struct samples){.min = NO_VALUE};
+    return (struct samples){entry->stats.count, entry->stats.min,
+                            (double)entry->update_sum / (double)entry->stats.count / unit,
+                            entry->squares / unit / unit};
+}
+
+static void pool_samples(struct samples *all, const struct samples *more)
+{
+    if (!more->count)
+        return;
+
+    double share = (double)more->count / (double)(all->count + more->count);
+    double gap = more->mean - all->mean;
+
+    all->squares += more->squares + gap * gap * (double)all->count * share;
+    all->mean += gap * share;
+    all->count += more->count;
+    all->min = least_present(all->min, more->min);
 }
 
 static void add_stage(const struct stage *stage, gpu_metric_list *metrics)
@@ -60,7 +94,7 @@ static void add_stage(const struct stage *stage, gpu_metric_list *metrics)
         const struct accumulator *accumulator = (*item)->accumulator;
         const struct stats *stats = &(*item)->stats;
 
-        if (!is_gpu_metric(accumulator->name) || (!stats->total && !stats->max))
+        if (!accumulator->is_gpu_metric || (!stats->total && !stats->max))
             continue;
 
         int64_t mean = stats->count ? (*item)->update_sum / stats->count : 0;
@@ -75,6 +109,7 @@ static void add_stage(const struct stage *stage, gpu_metric_list *metrics)
                                .tasks = tasks,
                                .weighted_means = checked_multiply(mean, tasks),
                                .accumulator_id = accumulator->id,
+                               .samples = samples_of(*item),
                            });
     }
 }
@@ -103,6 +138,8 @@ static void widen(struct gpu_metric *metric, int places)
         metric->sum = checked_multiply(metric->sum, 10);
         metric->max = checked_multiply(metric->max, 10);
         metric->weighted_means = checked_multiply(metric->weighted_means, 10);
+        if (metric->samples.count)
+            metric->samples.min = checked_multiply(metric->samples.min, 10);
     }
 }
 
@@ -124,13 +161,35 @@ static void roll_up(gpu_metric_list *metrics)
         total->sum = checked_add(total->sum, metric->sum);
         total->max = MAX(total->max, metric->max);
         total->weighted_means = checked_add(total->weighted_means, metric->weighted_means);
+        pool_samples(&total->samples, &metric->samples);
         total->tasks += metric->tasks;
         total->mean = total->tasks ? total->weighted_means / total->tasks : NO_VALUE;
     }
     metrics->len = kept;
 }
 
+static double stddev_of(const struct samples *samples)
+{
+    return samples->count > 1 ? sqrt(samples->squares / (double)(samples->count - 1)) : NAN;
+}
+
+/* With two places, and absent where there is no number. */
+static struct decimal rounded(double value)
+{
+    return isfinite(value) ? (struct decimal){number_round(value * 100), 2} : NO_DECIMAL;
+}
+
+static struct decimal over_mean(const struct gpu_metric *metric, double value)
+{
+    return metric->samples.mean != 0 ? rounded(value / metric->samples.mean) : NO_DECIMAL;
+}
+
 #define GPU_CELLS(metric) \
+    .samples = (metric)->samples.count, .min = {(metric)->samples.min, (metric)->places}, \
+    .stddev = rounded(stddev_of(&(metric)->samples)), \
+    .cv = over_mean(metric, stddev_of(&(metric)->samples)), \
+    .max_over_mean = \
+        over_mean(metric, decimal_to_double((struct decimal){(metric)->max, (metric)->places})), \
     .name = (metric)->name, .unit = unit_of((metric)->name), \
     .sum = {(metric)->max_only ? NO_VALUE : (metric)->sum, (metric)->places}, \
     .max = {(metric)->max, (metric)->places}, \
