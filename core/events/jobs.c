@@ -3,13 +3,11 @@
 #include "core/events/families.h"
 #include "core/events/settings.h"
 
-/* The properties of so many jobs are searched for signs of the kind of application. */
-#define TELLING_JOBS 32
-
 struct job_event {
     int64_t id, time_ms;
     struct str properties; /* as JSON */
     struct str sql_id, pool, group, result, failure_reason;
+    bool is_of_stream, is_of_client;
     value_list *scratch;
     const int64_t *listed_stage_ids, *stage_ids; /* as in struct job */
     size_t nlisted, nstages;
@@ -22,6 +20,9 @@ static bool read_property(struct cursor *c, struct str key, struct job_event *ev
                         : str_equal(key, STR("spark.jobGroup.id"))    ? &event->group
                                                                       : NULL;
 
+    event->is_of_stream |= str_equal(key, STR("spark.streaming.internal.batchTime")) ||
+                           str_equal(key, STR("sql.streaming.queryId"));
+    event->is_of_client |= str_equal(key, STR("kyuubi.statement.id"));
     if (!value)
         return cursor_skip_string(c);
     return cursor_peek(c) == '"' ? cursor_string(c, value) : cursor_span(c, value);
@@ -88,23 +89,13 @@ void *read_job(struct event_reader *reader, struct cursor *c)
 }
 
 /* Before Spark 3.3 a query does not log its settings, but its jobs carry them. */
-static void learn_from_properties(struct decoder *decoder, const struct job *job, struct str json)
+static void learn_query_settings(struct decoder *decoder, const struct job *job, struct str json)
 {
-    struct app *app = decoder->app;
-    struct query *query = id_map_get(&app->queries_by_id, job->sql_id);
-    bool lacks_settings = query && !query->settings;
+    struct query *query = id_map_get(&decoder->app->queries_by_id, job->sql_id);
     struct cursor c = cursor_over(json, decoder->scanner);
-    raw_pair_list *pairs = &decoder->pairs[0];
 
-    if ((!lacks_settings && app->jobs.len > TELLING_JOBS) || !read_pairs(&c, pairs))
-        return;
-    if (lacks_settings)
-        set_query_settings(decoder, query, pairs);
-    VEC_EACH (pair, *pairs) {
-        app->streaming |= str_equal(pair->name, STR("spark.streaming.internal.batchTime")) ||
-                          str_equal(pair->name, STR("sql.streaming.queryId"));
-        app->serves_clients |= str_equal(pair->name, STR("kyuubi.statement.id"));
-    }
+    if (query && !query->settings && read_pairs(&c, &decoder->pairs[0]))
+        set_query_settings(decoder, query, &decoder->pairs[0]);
 }
 
 bool fold_job_start(struct decoder *decoder, void *read)
@@ -112,6 +103,8 @@ bool fold_job_start(struct decoder *decoder, void *read)
     const struct job_event *event = read;
     struct job *job = app_job(decoder->app, event->id);
 
+    decoder->app->streaming |= event->is_of_stream;
+    decoder->app->serves_clients |= event->is_of_client;
     job->started = true;
     job->start_ms = event->time_ms;
     str_to_int(event->sql_id, &job->sql_id);
@@ -122,7 +115,7 @@ bool fold_job_start(struct decoder *decoder, void *read)
     job->nstages = event->nstages;
     job->stage_ids = copy_ids(&decoder->app->arena, event->stage_ids, job->nstages);
     if (event->properties.at)
-        learn_from_properties(decoder, job, event->properties);
+        learn_query_settings(decoder, job, event->properties);
     connect_link_job(decoder, job->id, event->properties);
     return true;
 }

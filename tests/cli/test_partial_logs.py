@@ -108,9 +108,11 @@ def test_an_executor_goes_once_and_a_pending_pod_never_came(tmp_path):
 
 def test_a_dstream_waits_for_its_batches(tmp_path):
     log = EventLog(cores=1)
+    for _ in range(50):
+        log.job([task(10)])
     log.now += 5 * MINUTE
     log.job([task(1000)])
-    start = next(e for e in log.events if e["Event"] == "SparkListenerJobStart")
+    start = next(e for e in reversed(log.events) if e["Event"] == "SparkListenerJobStart")
     start["Properties"] = {"spark.streaming.internal.batchTime": "1"}
     app, kinds = verdict(tmp_path, log.write(tmp_path / "log"))
     assert (app["kind"], kinds) == ("stream", set())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.eventlog import START, EventLog
+from support.eventlog import START, EventLog, task
 from support.program import ROOT, run
 from support.streams import Stream
 
@@ -34,6 +34,18 @@ def test_its_twin_with_a_watermark(tmp_path):
     assert int(stream["watermark"]) == START + 10_000 * (len(batches) - 2) - 20_000
     assert batches[0]["watermark"] == "" and batches[-1]["stateRowsRemoved"] == "2000"
     assert (stream["triggerMs"], findings) == ("2000", [])
+
+
+def test_a_real_stream_that_falls_behind(tmp_path):
+    app, _, _, findings = recorded(tmp_path, "slow-sink")
+    assert (app["outcome"], [f["finding"] for f in findings]) == ("succeeded", ["stream_lag"])
+
+
+def test_a_real_stream_that_dies(tmp_path):
+    app, [stream], batches, [finding] = recorded(tmp_path, "bad-row")
+    assert (app["outcome"], stream["status"], len(batches)) == ("failed", "failed", 2)
+    assert app["errorClass"] == stream["errorClass"] == "DIVIDE_BY_ZERO"
+    assert finding["evidence"].startswith("Stream bad-row died after 2 batches, in stage 2: [DIV")
 
 
 def profile(tmp_path, batches, **options):
@@ -155,6 +167,22 @@ def test_lag_costs_the_time_beyond_the_trigger(tmp_path):
     finding = profile(tmp_path, batches, trigger_ms=1000).row("app-1/findings")
     assert int(finding["wallCostMs"]) == 2 * (1000 + 3000 + 5000)
     assert "its trigger is 1" in finding["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("busy_slots", "advice"), [(1, "More cores do not"), (4, "Give the stream")]
+)
+def test_a_stream_that_lags_keeps_its_cores(tmp_path, busy_slots, advice):
+    log = EventLog()
+    stream = Stream(log)
+    for batch in thirds(30_000, 60_000, 90_000):
+        start = log.now
+        log.job([task(batch["ms"])] * busy_slots)
+        log.now = start
+        stream.batch(**batch)
+    findings = run(tmp_path / "out", log.write(tmp_path / "log")).table("app-1/findings")
+    assert findings[0]["finding"] == "stream_lag" and findings[0]["advice"].startswith(advice)
+    assert "idle_cores" not in [f["finding"] for f in findings]
 
 
 def test_a_cap_that_leaves_time_over_is_the_cause(tmp_path):

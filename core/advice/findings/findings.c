@@ -296,8 +296,8 @@ void findings_detect(struct findings *findings, const struct profile *profile)
     search_rereads(&inquiry);
     search_plans(&inquiry);
     search_gpu(&inquiry);
-    search_cluster(&inquiry);
     search_streams(&inquiry);
+    search_cluster(&inquiry);
     search_last_failure(&inquiry);
     judge(findings, &inquiry);
     VEC_RELEASE(inquiry.suspects);

@@ -73,11 +73,11 @@ void search_scans(struct inquiry *inquiry);
 void search_rereads(struct inquiry *inquiry);
 void search_plans(struct inquiry *inquiry);
 void search_gpu(struct inquiry *inquiry);
-void search_cluster(struct inquiry *inquiry);
 void search_streams(struct inquiry *inquiry);
+void search_cluster(struct inquiry *inquiry);
 void search_last_failure(struct inquiry *inquiry);
 
-extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule;
+extern const struct rule oom_rule, heap_rule, skew_rule, spill_rule, gc_rule, lag_rule;
 
 /* The heap that is enough for an executor that peaked as this one did. */
 int64_t enough_heap_bytes(const struct app *app, const struct executor *fullest);

@@ -310,9 +310,13 @@ static void search_idle_cores(struct inquiry *inquiry)
 
     double idle_ms = amount(at_most.core_ms_held) - amount(at_most.core_ms_used), explained_ms = 0;
 
-    VEC_EACH (other, inquiry->suspects)
+    VEC_EACH (other, inquiry->suspects) {
+        /* A stream that is behind should use its idle cores, not give them up. */
+        if (other->rule == &lag_rule)
+            return;
         if (other->rule->leaves_cores_idle)
             explained_ms = fmin(explained_ms + amount(other->core_ms), idle_ms);
+    }
 
     struct suspect *suspect = suspect_add(inquiry, &idle_rule, NULL, (struct symptom){0});
 

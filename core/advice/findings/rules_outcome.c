@@ -40,9 +40,14 @@ static void tell_where(struct buf *out, const struct last_failure *failure)
     const char *verb = failure->was_cancelled ? " was cancelled" : " failed";
 
     if (failure->stream) {
-        buf_printf(out, "Stream %s died after %zu batch%s",
-                   text_or(failure->stream->name, text_or(failure->stream->id, "")),
-                   failure->stream->nbatches, failure->stream->nbatches == 1 ? "" : "es");
+        const struct stream *stream = failure->stream;
+
+        buf_printf(out, "Stream %s died ", text_or(stream->name, text_or(stream->id, "")));
+        if (stream->nbatches)
+            buf_printf(out, "after %zu batch%s", stream->nbatches,
+                       stream->nbatches > 1 ? "es" : "");
+        else
+            buf_add_text(out, "before it had finished a batch");
         if (failure->attempt)
             buf_printf(out, ", in stage %" PRId64, failure->attempt->stage->id);
     } else if (failure->attempt) {

@@ -92,17 +92,26 @@ static const char *stream_name(const struct stream_fact *fact)
     return text_or(fact->name, text_or(fact->id, fact->run_id));
 }
 
-static void advise_throughput(struct buf *advice, const struct stream_fact *fact)
+static void advise_throughput(struct buf *advice, const struct app_fact *app,
+                              const struct stream_fact *fact)
 {
     double bookkeeping_ms = amount(fact->offsets_ms) + amount(fact->get_batch_ms);
+    int64_t busy_percent = percent_of(app->core_ms_used, app->core_ms_held);
 
     if (bookkeeping_ms > amount(fact->add_batch_ms)) {
         buf_add_text(advice, "Most of the time goes into asking the source what is new. Keep fewer "
                              "files in its directory, for example with the option cleanSource.");
         return;
     }
-    buf_add_text(advice, "Give the stream more cores, and enough partitions to use them, or make "
-                         "the work on each row and the sink faster. ");
+    if (app->core_ms_held > 0 && !app->log_gaps && 100 - busy_percent >= IDLE_PERCENT)
+        buf_printf(
+            advice,
+            "More cores do not help while tasks use only %" PRId64 " %% of them. Split each "
+            "batch into more partitions, or make the sink and the driver's own work faster. ",
+            busy_percent);
+    else
+        buf_add_text(advice, "Give the stream more cores, and enough partitions to use them, or "
+                             "make the work on each row and the sink faster. ");
     if (text_contains(fact->sources, "Kafka"))
         buf_add_text(advice, "The option minPartitions splits Kafka's partitions into more tasks; "
                              "maxOffsetsPerTrigger bounds a batch, but not the backlog.");
@@ -143,7 +152,7 @@ static void explain_lag(const struct inquiry *inquiry, const struct suspect *sus
         buf_add_text(&out->advice, "Its batches end before the next trigger. Raise the option "
                                    "maxOffsetsPerTrigger, or shorten the trigger.");
     else
-        advise_throughput(&out->advice, fact);
+        advise_throughput(&out->advice, &inquiry->facts->app, fact);
 }
 
 static void explain_state(const struct inquiry *inquiry, const struct suspect *suspect,
@@ -174,7 +183,7 @@ static void explain_state(const struct inquiry *inquiry, const struct suspect *s
         buf_add_text(&out->advice, " dropDuplicatesWithinWatermark() needs no time in the key.");
 }
 
-static const struct rule lag_rule = {"stream_lag", explain_lag, COST_OF_WORK, .at_any_cost = true};
+const struct rule lag_rule = {"stream_lag", explain_lag, COST_OF_WORK, .at_any_cost = true};
 static const struct rule state_rule = {"state_growth", explain_state, COST_OF_WORK,
                                        .at_any_cost = true};
 
@@ -243,6 +252,8 @@ static void search_lag(struct inquiry *inquiry, const struct stream_fact *fact)
 
     struct suspect *suspect = suspect_stream(inquiry, &lag_rule, fact, wall_ms);
 
+    suspect->indirect_core_ms =
+        checked_multiply(suspect->wall_ms, value_or(inquiry->facts->app.peak_cores, 0));
     suspect->figures[LAG_FIRST] = (int64_t)span.first;
     suspect->figures[LAG_COUNT] = (int64_t)span.count;
     suspect->figures[LAG_IN_BACKLOG] = in_backlog;
