@@ -4,8 +4,9 @@
  * same application, and the real output gains nothing but diff/. */
 #include "cmd/reports.h"
 #include "cmd/run.h"
+#include "core/render/site.h"
 #include "scheduler/interrupt.h"
-#include "scheduler/merge/site.h"
+#include "scheduler/terminal.h"
 
 struct operand {
     const char *name;
@@ -13,6 +14,7 @@ struct operand {
     struct output scratch;     /* for logs; else only its store is used */
     struct sweep_result swept; /* empty unless it is logs */
     struct diff_side side;
+    struct diff_page_side on_page;
 };
 
 static int sweep_operand(const struct settings *settings, struct operand *operand,
@@ -22,15 +24,37 @@ static int sweep_operand(const struct settings *settings, struct operand *operan
     log_list logs = {0};
     struct err err;
 
+    operand->on_page.keeps_folders = false;
     run_discover(settings, &operand->text, 1, output, &logs);
 
     int status = output_open(&operand->scratch, directory, &err) < 0
                      ? command_fail(EXIT_NOTHING_DONE, &err)
                      : run_sweep(settings, &logs, &operand->scratch, &operand->swept);
 
+    reports_note_unread(&operand->swept.status, &operand->on_page.unread);
     log_list_release(&logs);
     free(directory);
     return status;
+}
+
+/* A log that the output's last sweep could not read makes its run look added or removed. */
+static void recall_unread(struct operand *operand, const char *profile_directory)
+{
+    struct status_list status = {0};
+    struct err err;
+
+    if (status_read(&status, profile_directory, &err) < 0)
+        terminal_complain("warning: %s", err.message);
+    reports_note_unread(&status, &operand->on_page.unread);
+
+    size_t count = operand->on_page.unread.count;
+
+    if (count)
+        terminal_complain(
+            "warning: the last sweep into '%s' could not read %zu log%s; see its " STATUS_TABLE
+            ".csv",
+            operand->text, count, count == 1 ? "" : "s");
+    status_release(&status);
 }
 
 static bool may_go_on(int status)
@@ -47,6 +71,10 @@ static int open_operand(const struct settings *settings, struct operand *operand
     int status = EXIT_DONE, rc = 0;
 
     operand->side = (struct diff_side){store, NO_VALUE};
+    operand->on_page =
+        (struct diff_page_side){.name = operand->text, .store = store, .keeps_folders = true};
+    if (earlier)
+        recall_unread(operand, earlier);
     if (earlier)
         rc = store_open_to_read(store, earlier, &err);
     else if (folder_holds(operand->text, SUMMARY_FILE))
@@ -72,9 +100,12 @@ static int write_status(const struct settings *settings, struct operand *base,
         status_add(both, *row);
     status_settle(both);
 
-    int rc = status_count(both, STATUS_FAILURE)
-                 ? status_write(both, directory, settings->diff.style.raw_csv, err)
-                 : 0;
+    bool any_unread = false;
+
+    VEC_EACH (row, both->rows)
+        any_unread |= status_is_unread(row);
+
+    int rc = any_unread ? status_write(both, directory, settings->diff.style.raw_csv, err) : 0;
 
     free(directory);
     return rc;
@@ -95,7 +126,8 @@ static int compare(const struct settings *settings, struct operand *base, struct
         write_status(settings, base, current, output, &err) < 0 ||
         run_print_report(settings, output, DIFF_DIRECTORY, diff_tables, &err) < 0 ||
         (settings->profile.html &&
-         site_write_diff(output->directory, settings->diff.style.raw_csv, &err) < 0))
+         diff_page_write(base->text ? &base->on_page : NULL, &current->on_page, &settings->diff,
+                         output->directory, &err) < 0))
         return command_fail(EXIT_NOTHING_DONE, &err);
     run_tell_where(settings, output, DIFF_DIRECTORY);
     if (!regressed)
@@ -111,6 +143,7 @@ static void close_operand(struct operand *operand)
     reports_warn(&operand->scratch.store, true);
     output_close(&operand->scratch);
     sweep_result_release(&operand->swept);
+    unread_release(&operand->on_page.unread);
 }
 
 int diff_command(struct settings *settings)

@@ -2,9 +2,8 @@
 
 #include "cmd/run.h"
 #include "core/base/threads.h"
-#include "core/render/page.h"
+#include "core/render/site.h"
 #include "scheduler/merge/combine/combine.h"
-#include "scheduler/merge/site.h"
 #include "scheduler/terminal.h"
 
 /* An earlier report holds the secrets that the migration took out of the folders. */
@@ -18,6 +17,27 @@ bool reports_are_wanted(const struct settings *settings, const struct output *ou
 {
     return settings->combined || settings->sqlite || settings->profile.html ||
            output->store.cleaned_secrets;
+}
+
+void reports_note_unread(const struct status_list *status, struct unread_logs *unread)
+{
+    VEC_EACH (row, status->rows)
+        if (status_is_unread(row))
+            unread_add(unread, row->log_address, row->description);
+}
+
+static int write_fleet_page(const struct folder_list *apps, const char *directory, struct err *err)
+{
+    struct status_list status = {0};
+    struct unread_logs unread = {0};
+    int rc = status_read(&status, directory, err);
+
+    reports_note_unread(&status, &unread);
+    if (rc == 0)
+        rc = fleet_page_write(apps, &unread, directory, err);
+    unread_release(&unread);
+    status_release(&status);
+    return rc;
 }
 
 struct reporting {
@@ -45,7 +65,7 @@ static int write_step(void *context, size_t step, struct err *err)
         combine_write(apps, directory, settings->profile.style, run_terminal(settings), err) < 0)
         return -1;
     return is_wanted(settings->profile.html, output, PAGE_FILE)
-               ? site_write_fleet(apps, directory, err)
+               ? write_fleet_page(apps, directory, err)
                : 0;
 }
 

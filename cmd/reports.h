@@ -3,6 +3,7 @@
 #define CMD_REPORTS_H
 
 #include "cmd/commands.h"
+#include "core/render/unread.h"
 
 /* Whether any report reads the folders. */
 bool reports_are_wanted(const struct settings *settings, const struct output *output);
@@ -11,6 +12,8 @@ bool reports_are_wanted(const struct settings *settings, const struct output *ou
  * out of `apps`, and the reports are made without it. */
 int reports_write(const struct settings *settings, struct folder_list *apps, struct output *output,
                   struct err *err);
+/* Adds the logs that could not be read, for a page. */
+void reports_note_unread(const struct status_list *status, struct unread_logs *unread);
 /* Prints the store's warnings. `of_all_damage` adds the folders that were damaged before. */
 void reports_warn(struct store *store, bool of_all_damage);
 

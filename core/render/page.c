@@ -45,12 +45,16 @@ static void add_string(struct buf *out, const char *text)
 
 void page_begin_table(struct page *page, const struct table_def *table)
 {
+    page_begin_named_table(page, table, table->name);
+}
+
+void page_begin_named_table(struct page *page, const struct table_def *table, const char *name)
+{
     struct buf *out = &page->file.buf;
 
     page->table = table;
     page->nrows = 0;
-    buf_printf(out, "<script type=\"application/json\" data-table=\"%s\">{\"columns\":[",
-               table->name);
+    buf_printf(out, "<script type=\"application/json\" data-table=\"%s\">{\"columns\":[", name);
     for (size_t i = 0; i < table->ncolumns; i++) {
         buf_add_text(out, i ? ",[" : "[");
         add_string(out, table->columns[i].name);
@@ -89,11 +93,10 @@ void page_add_table(struct page *page, const struct table_def *table, const void
 
 void page_add_texts(struct page *page, const char *name, const char *const *texts, size_t count)
 {
-    struct table_def table = page_texts_table;
-
-    table.name = name;
-    page_add_table(page, &table, texts, count);
-    page->table = NULL;
+    page_begin_named_table(page, &page_texts_table, name);
+    for (size_t i = 0; i < count; i++)
+        page_add_row(page, &(struct text_row){texts[i]});
+    page_end_table(page, count);
 }
 
 int page_commit(struct page *page, struct err *err)

@@ -30,6 +30,8 @@ struct page {
 void page_open(struct page *page, const struct page_template *template, const char *title,
                const char *directory, enum outfile_mode mode);
 void page_begin_table(struct page *page, const struct table_def *table);
+/* For a second table of one kind. */
+void page_begin_named_table(struct page *page, const struct table_def *table, const char *name);
 /* `row` is the table's own struct. Very long texts are cut. */
 void page_add_row(struct page *page, const void *row);
 /* `total_rows` counts those that were left out too, so that the page can say so. */

@@ -53,8 +53,9 @@ def test_a_long_application_keeps_its_longest_stages_with_their_queries_and_root
 def test_the_fleet_page_lists_the_logs_that_failed(tmp_path):
     good = EventLog().write(tmp_path / "log")
     result = run(tmp_path / "out", "--html", good, tmp_path / "missing", expect=3)
-    [failure], _ = read_page(result.root / "index.html")["profiling_status"]
-    assert as_csv(failure) == result.row("profiling_status", Status="FAILURE")
+    [failure], _ = read_page(result.root / "index.html")["unread_logs"]
+    row = result.row("profiling_status", Status="FAILURE")
+    assert failure == {"log": row["Event Log"], "why": row["Description"]}
 
 
 def test_merge_links_only_to_pages_that_exist(tmp_path):

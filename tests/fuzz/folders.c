@@ -3,8 +3,8 @@
  * starts each file. */
 #include "core/fleet/jobs/jobs.h"
 #include "core/folder/migrate.h"
+#include "core/render/site.h"
 #include "scheduler/merge/combine/combine.h"
-#include "scheduler/merge/site.h"
 #include "scheduler/status.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -48,7 +48,7 @@ static int read_bookkeeping(const struct folder_list *apps, FILE *terminal, stru
     (void)terminal;
     status_settle(&status);
     status_release(&status);
-    return rc < 0 ? -1 : site_write_fleet(apps, ".", err);
+    return rc < 0 ? -1 : fleet_page_write(apps, &(struct unread_logs){0}, ".", err);
 }
 
 static int write_combined(const struct folder_list *apps, FILE *terminal, struct err *err)
@@ -77,7 +77,9 @@ static int write_diff(const struct folder_list *apps, FILE *terminal, struct err
     if (diff_write((struct diff_side){0}, (struct diff_side){apps->folders.items->store, NO_VALUE},
                    ".", &options, terminal, &regressed, err) < 0)
         return -1;
-    return site_write_diff(".", false, err);
+    return diff_page_write(
+        NULL, &(struct diff_page_side){".", apps->folders.items->store, .keeps_folders = true},
+        &options, ".", err);
 }
 
 void fuzz_one(struct str input)

@@ -5,7 +5,17 @@ import { loadTable, subset, sum, tableOf } from "./data.js";
 import { addTo, el } from "./dom.js";
 import { ABSENT, counted, inWords, percent, show, signed } from "./format.js";
 import { addTable, DataTable } from "./table.js";
-import { badge, idLine, settingValue, tile, timeBar, twoLines } from "./widgets.js";
+import { addUnreadLogs } from "./unread.js";
+import {
+  badge,
+  errorText,
+  idLine,
+  pageLink,
+  settingValue,
+  tile,
+  timeBar,
+  twoLines,
+} from "./widgets.js";
 
 const NOW_FAILS = "now fails";
 /** The worst first. */
@@ -47,6 +57,13 @@ const stages = loadRanked("stage_deltas");
 const operators = loadRanked("operator_deltas");
 const settings = loadTable("config_changes");
 
+const [comparison] = loadTable("comparison").rows;
+const unread = { base: loadTable("base_unread"), new: loadTable("new_unread") };
+const runsOf = (side) =>
+  new Map(loadTable(`${side}_runs`).rows.map((run) => [`${run.attemptId} ${run.appId}`, run]));
+const runs = { base: runsOf("base"), new: runsOf("new") };
+const runOf = (app, side) => runs[side].get(`${app[`${side}AttemptId`]} ${app[`${side}AppId`]}`);
+
 const pairId = (row) => `${row.baseAppId ?? ""}~${row.newAppId ?? ""}`;
 const queryId = (row) => `${pairId(row)}~${row.baseSqlID ?? ""}~${row.newSqlID ?? ""}`;
 const pairs = new Map(apps.rows.map((app) => [pairId(app), app]));
@@ -57,9 +74,34 @@ function fromTo(row, name) {
 }
 
 function runLine(app, side) {
-  const attempt = app[`${side}AttemptId`];
-  const id = app[`${side}AppId`];
-  return id && idLine(id, attempt > 1 && ` attempt ${attempt}`, ` (${side})`);
+  const run = runOf(app, side);
+  if (!run) return null;
+  const started = el("span.id", show(run.appStartTime, "epoch ms"));
+  const about = el(
+    "div.muted.small",
+    pageLink(run.folder, null, inWords(side)),
+    ": ",
+    started,
+    run.user && `, ${run.user}`,
+  );
+  return [about, idLine(run.appId, run.attemptId > 1 && ` attempt ${run.attemptId}`)];
+}
+
+/** What a pair's evidence cannot know: the error, and that a run's partner may be an unread log. */
+function remarkOn(app) {
+  const missingFrom = { removed: "new", added: "base" }[app.verdict];
+  const logs = unread[missingFrom]?.total;
+  if (logs > 0) {
+    const link = el("a", { href: "#unread" }, counted(logs, `${missingFrom} log`));
+    return el(
+      "div.warn",
+      "Its other run may be missing only because ",
+      link,
+      " could not be read.",
+    );
+  }
+  const run = runOf(app, "new");
+  return app.newStatus === "failed" && run && el("div.alarm.clip", errorText(run));
 }
 
 /** Names the pair that a query or a setting belongs to. Its name alone may be another's too. */
@@ -69,7 +111,7 @@ function pairCell(row) {
 }
 
 /** `name` is the column that names a row, and `time` the figure to compare. */
-function deltaColumns(name, time = "DurationMs") {
+function deltaColumns(name, { time = "DurationMs", remark } = {}) {
   const bars = (row) => {
     const [before, after] = [row[`base${time}`], row[`new${time}`]];
     const most = Math.max(before, after);
@@ -89,6 +131,7 @@ function deltaColumns(name, time = "DurationMs") {
   const why = (row) => [
     row.cause && row.cause !== "unknown" && el("strong", `${inWords(row.cause)}. `),
     row.evidence,
+    remark?.(row),
   ];
   return [
     { kind: "name", ...name },
@@ -99,11 +142,14 @@ function deltaColumns(name, time = "DurationMs") {
   ];
 }
 
-const appColumns = deltaColumns({
-  key: "appName",
-  label: "Application",
-  cell: (app) => [twoLines(app.appName), runLine(app, "base"), runLine(app, "new")],
-});
+const appColumns = deltaColumns(
+  {
+    key: "appName",
+    label: "Application",
+    cell: (app) => [twoLines(app.appName), runLine(app, "base"), runLine(app, "new")],
+  },
+  { remark: remarkOn },
+);
 const queryColumns = deltaColumns({
   key: "description",
   label: "Query",
@@ -124,7 +170,7 @@ const operatorColumns = deltaColumns(
         `node ${fromTo(row, "NodeID")}${row.timeShared ? ", with its codegen cluster's time" : ""}`,
       ),
   },
-  "TimeMs",
+  { time: "TimeMs" },
 );
 const pairColumn = {
   key: "appName",
@@ -205,6 +251,38 @@ function queryDetail(query) {
   );
 }
 
+function describeSide(side) {
+  const starts = apps.rows.map((app) => runOf(app, side)?.appStartTime).filter(Boolean);
+  starts.sort((a, b) => a - b);
+  const [first, last] = [starts[0], starts.at(-1)].map((start) => show(start, "epoch ms"));
+  const own = {
+    base: "the run before each job's latest",
+    new: `each job's latest run in ${comparison.new}`,
+  };
+  const lost = `${counted(unread[side].total, "log")} could not be read`;
+  return [
+    el("dt", inWords(side)),
+    el(
+      "dd",
+      comparison.base === null ? own[side] : comparison[side],
+      starts.length > 0 &&
+        el(
+          "span.muted",
+          ` · ${counted(starts.length, "run")}, started ${first === last ? first : `${first} to ${last}`} `,
+        ),
+      unread[side].total > 0 && el("a", { href: "#unread" }, badge("failed", lost)),
+    ),
+  ];
+}
+
+function showUnread() {
+  const rows = Object.entries(unread).flatMap(([side, logs]) =>
+    logs.rows.map((log) => ({ ...log, side })),
+  );
+  const both = { ...unread.new, rows, total: unread.base.total + unread.new.total };
+  addUnreadLogs(both, { key: "side", label: "Side" });
+}
+
 function showTotals() {
   const tiles = VERDICTS.map((verdict) => {
     const rows = apps.rows.filter((app) => verdictOf(app) === verdict);
@@ -219,14 +297,18 @@ function showTotals() {
   addTo(
     "about",
     `${counted(apps.total, "application")}, ${counted(queries.total, "query", "queries")} and `,
-    `${counted(settings.total, "changed setting")}. Open a row for both runs side by side.`,
+    `${counted(settings.total, "changed setting")}. A time counts as the same unless it differs by `,
+    `more than both ${comparison.noisePercent}% and ${show(comparison.noiseMs, "ms")}. `,
+    "Open a row for both runs side by side.",
     [stages, operators].some((table) => table.total > table.rows.length) &&
       " The lesser stages and operators are only in the CSV files.",
   );
 }
 
 startPage(() => {
+  addTo("sides", describeSide("base"), describeSide("new"));
   showTotals();
+  showUnread();
   addTable("applications", apps, {
     columns: appColumns,
     sort: "verdict",

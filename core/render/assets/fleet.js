@@ -1,41 +1,30 @@
-// index.html: every application of an output.
+// index.html: what failed, the jobs most worth fixing, and every application of an output.
 
 import { startPage } from "./address.js";
-import { loadTable, subset } from "./data.js";
+import { groupBy, loadTable, subset, tableOf } from "./data.js";
 import { addTo, byId, el } from "./dom.js";
 import { runFilters } from "./filters.js";
-import { ABSENT, counted, inWords, percent, show } from "./format.js";
+import { counted, inWords, show } from "./format.js";
 import { refit } from "./layout.js";
-import { addTable } from "./table.js";
-import { withTip } from "./tooltip.js";
-import {
-  badge,
-  findingColumns,
-  idLine,
-  OUTCOMES,
-  pageLink,
-  placeOfFinding,
-  ranked,
-  shuffleColumn,
-  tile,
-  timeCell,
-  twoLines,
-  workTiles,
-} from "./widgets.js";
+import { appCell, appColumn, briefRunColumns, failedRunColumns, runColumns } from "./runs.js";
+import { addTable, DataTable } from "./table.js";
+import { addUnreadLogs } from "./unread.js";
+import { badge, findingColumns, pageLink, placeOfFinding, tile, workTiles } from "./widgets.js";
 
 const allApps = loadTable("fleet");
-const allFindings = loadTable("fleet_findings");
-const unreadLogs = loadTable("profiling_status");
+const failures = loadTable("failures");
+const criticalFindings = loadTable("critical_findings");
+const jobFindings = loadTable("fleet_findings");
+const rankedJobs = loadTable("jobs");
+const idleSessions = loadTable("idle_sessions");
+const unreadLogs = loadTable("unread_logs");
 
-/** The name, as a link if the application has a page. */
-function appCell(app, place) {
-  const link = pageLink(app.page, "fleet", app.appName || app.appId, place);
-  return [twoLines(link), idLine(app.appId, app.attemptId > 1 && ` attempt ${app.attemptId}`)];
-}
+const findingsByApp = groupBy(jobFindings.rows, (finding) => finding.app);
+const costliestRun = (job) => allApps.rows[job.costliest];
+const jobKey = (app) => app.job ?? app.appId;
 
 function showAbout() {
   const starts = allApps.rows.map((app) => app.startTime).filter((start) => start > 0);
-  starts.sort((a, b) => a - b);
   const [first, last] = [starts[0], starts.at(-1)].map((start) => show(start, "epoch ms"));
   const users = counted(new Set(allApps.rows.map((app) => app.user)).size, "user");
   const when = first === last ? `at ${first}` : `from ${first} to ${last}`;
@@ -56,62 +45,138 @@ function showTotals(apps) {
   );
 }
 
-function showFindings(passes) {
-  const appOf = (row) => allApps.rows[row.appIndex - 1];
-  const seen = new Set();
-  const firstOfItsKind = (row) => seen.size < seen.add(`${row.appIndex} ${row.finding}`).size;
-  const findings = subset(allFindings, (row) => passes(appOf(row)) && firstOfItsKind(row));
-  const critical = (row) => row.severity === "critical";
-  findings.rows.sort((a, b) => critical(b) - critical(a) || b.coreCostMs - a.coreCostMs);
-  addTable("findings", findings, {
-    columns: findingColumns({
-      key: "appName",
-      label: "Application",
-      value: (row) => appOf(row).appName,
-      cell: (row) => appCell(appOf(row), placeOfFinding(row)),
-      kind: "name",
-    }),
-    pageSize: 5,
-    empty: "Nothing stands out in these applications.",
-  });
+function runsTable(id, runs, columns) {
+  const options = { id, columns, sort: "startTime", pageSize: 5 };
+  return new DataTable(tableOf(runs, allApps), options).element;
 }
 
-function showUnreadLogs() {
-  addTable("unread", unreadLogs, {
+function showFailures(apps) {
+  const failed = apps.rows.filter((app) => app.outcome === "failed");
+  const runs = groupBy(failed, (app) => app.errorClass);
+  const latest = ({ errorClass, latest: place }) =>
+    runs.get(errorClass).find((run) => run === allApps.rows[place]) ?? runs.get(errorClass).at(-1);
+  const name = (group) => group.errorClass ?? "Unknown";
+  const error = (group) => [el("strong", name(group)), el("div.clip.muted", latest(group).error)];
+  const shown = subset(failures, (group) => runs.has(group.errorClass));
+  addTable("failures", shown, {
     columns: [
-      { key: "Event Log", label: "Log", kind: "code" },
-      { key: "Description", label: "Why", kind: "prose" },
+      { key: "errorClass", label: "Error", cell: error, kind: "prose" },
+      appColumn("Latest", latest),
+      { key: "applications", label: "Applications" },
+      { key: "jobs", label: "Jobs" },
     ],
+    sort: "applications",
+    detail: (group) =>
+      runsTable(`failed-${name(group)}`, runs.get(group.errorClass), failedRunColumns),
+    rowId: name,
     pageSize: 5,
-    noun: "logs",
+    noun: "errors",
   });
 }
 
-function showApplications(apps) {
-  const finding = (app) =>
-    app.topFinding ? withTip(el("span", inWords(app.topFinding)), app.topEvidence) : ABSENT;
-  const outcome = (app) => withTip(badge(app.outcome), app.error || app.remarks);
-  addTable("applications", apps, {
+function showCriticalFindings(passes) {
+  const appOf = (finding) => allApps.rows[finding.app];
+  const rows = criticalFindings.rows.filter((finding) => passes(appOf(finding)));
+  const table =
+    rows.length < criticalFindings.rows.length ? tableOf(rows, criticalFindings) : criticalFindings;
+  addTable("critical", table, {
+    columns: findingColumns(appColumn("Latest in", appOf, placeOfFinding)),
+    pageSize: 5,
+    noun: "findings",
+    wholeIn: "each application's findings.csv",
+  });
+}
+
+/** The costliest finding of the job's costliest run. Far down the ranking, only its first is known. */
+function mainFinding(job) {
+  const run = costliestRun(job);
+  const first = { finding: run.topFinding, evidence: run.topEvidence, sqlID: null, stageId: null };
+  const known = findingsByApp.get(job.costliest);
+  return known?.reduce((a, b) => (b.coreCostMs > a.coreCostMs ? b : a)) ?? first;
+}
+
+function jobDetail(job, runs) {
+  const run = costliestRun(job);
+  const findings = tableOf(findingsByApp.get(job.costliest) ?? [], jobFindings);
+  const place = (row) =>
+    row.stageId !== null
+      ? `Stage ${row.stageId}`
+      : row.sqlID !== null
+        ? `Query ${row.sqlID}`
+        : "Application";
+  const cell = (row) => pageLink(run.page, "fleet", place(row), placeOfFinding(row));
+  const columns = findingColumns({ key: "stageId", label: "Where", cell });
+  return [
+    findings.total > 0 && [
+      el("h3", "The findings of its costliest run"),
+      new DataTable(findings, { id: `findings-${jobKey(run)}`, columns, pageSize: 5 }).element,
+    ],
+    run.page && el("p", pageLink(run.page, "fleet", "Settings to change", "advice")),
+    el("h3", "Its runs"),
+    runsTable(`runs-${jobKey(run)}`, runs, briefRunColumns),
+  ];
+}
+
+function showJobs(id, table, runsByJob, options) {
+  const key = (job) => jobKey(costliestRun(job));
+  const name = (job) => job.job ?? (costliestRun(job).appName || key(job));
+  const runCount = (job) => [
+    show(job.runs, "count"),
+    job.failed > 0 && el("div.small.alarm", `${job.failed} failed`),
+  ];
+  const words = (job) => {
+    const { finding, evidence, advice } = mainFinding(job);
+    return [el("strong", `${inWords(finding)}. `), evidence, el("div.muted", advice)];
+  };
+  const shown = subset(table, (job) => runsByJob.has(key(job)));
+  addTable(id, shown, {
     columns: [
-      { key: "appName", label: "Application", cell: (app) => appCell(app), kind: "name" },
-      { key: "user", label: "User", cell: (app) => twoLines(app.user, app.queue), kind: "tag" },
-      { ...ranked("outcome", "Outcome", OUTCOMES), cell: outcome },
-      { key: "startTime", label: "Started", cell: (app) => timeCell(app.startTime) },
-      { key: "durationMs", label: "Duration" },
-      { key: "coreMsHeld", label: "Core time" },
       {
-        key: "used",
-        label: "Used",
-        unit: "percent",
-        meaning: "The share of its core time that tasks used",
-        value: (app) => percent(app.coreMsUsed, app.coreMsHeld),
+        key: "job",
+        label: options.label,
+        meaning: "It leads to the run with the most at stake",
+        value: name,
+        cell: (job) => appCell(costliestRun(job), placeOfFinding(mainFinding(job)), name(job)),
+        kind: "name",
       },
-      { key: "inputBytes", label: "Input" },
-      shuffleColumn,
-      { key: "diskSpillBytes", label: "Spill" },
-      { key: "topFinding", label: "Top finding", cell: finding, kind: "tag" },
-      { key: "coreCostMs", label: "At stake" },
+      { key: "runs", label: "Runs", cell: runCount },
+      {
+        key: "finding",
+        label: "The costliest finding of that run",
+        value: (job) => mainFinding(job).finding,
+        cell: words,
+        kind: "prose",
+      },
+      { key: "wallCostMs", label: "Time at stake in all" },
+      { key: "coreCostMs", label: "Core time at stake in all" },
     ],
+    sort: "coreCostMs",
+    detail: (job) => jobDetail(job, runsByJob.get(key(job))),
+    rowId: key,
+    ...options,
+  });
+}
+
+function showRuns(passes) {
+  const apps = subset(allApps, passes);
+  const runsByJob = groupBy(apps.rows, jobKey);
+  byId("filtered").hidden = apps.total === allApps.total;
+  showTotals(apps);
+  showFailures(apps);
+  showCriticalFindings(passes);
+  showJobs("jobs", rankedJobs, runsByJob, {
+    label: "Job",
+    noun: "jobs",
+    pageSize: 10,
+    empty: "Nothing stands out in any job.",
+  });
+  showJobs("sessions", idleSessions, runsByJob, {
+    label: "Session",
+    noun: "sessions",
+    pageSize: 3,
+  });
+  addTable("applications", apps, {
+    columns: runColumns,
     sort: "coreCostMs",
     pageSize: 50,
     noun: "applications",
@@ -120,16 +185,12 @@ function showApplications(apps) {
 }
 
 startPage(() => {
-  const filters = runFilters(allApps.rows, showRuns);
-  function showRuns() {
-    const apps = subset(allApps, filters.passes);
-    showTotals(apps);
-    showFindings(filters.passes);
-    showApplications(apps);
+  const filters = runFilters(allApps.rows, () => {
+    showRuns(filters.passes);
     refit();
-  }
+  });
   showAbout();
   addTo("filters", filters.element);
-  showUnreadLogs();
-  showRuns();
+  addUnreadLogs(unreadLogs);
+  showRuns(filters.passes);
 });

@@ -34,6 +34,7 @@ function cellClass(column) {
  *   open      the row that is open at first
  *   empty     what to say if there are no rows
  *   noun      what the rows are; with it, a longer table gets a search box
+ *   wholeIn   the file that has the rows which the page leaves out, if not named as the table
  *   fixed     true if the order of the rows has a meaning, and must stay
  */
 export class DataTable {
@@ -100,12 +101,12 @@ export class DataTable {
 
   frame() {
     const { name, rows, total } = this.table;
-    const { noun, detail, pageSize, fixed } = this.options;
+    const { noun, detail, pageSize, fixed, wholeIn = `${name}.csv` } = this.options;
     const corner = detail && el("th.toggle", { ariaLabel: "Details" });
     const head = el(fixed ? "thead.fixed" : "thead", el("tr", corner, this.headers));
     const searchable = noun && rows.length >= SEARCH_FROM_ROWS;
     const paged = rows.length > pageSize;
-    const partial = `Only ${show(rows.length, "count")} of ${show(total, "count")} are on this page; ${name}.csv has all.`;
+    const partial = `Only ${show(rows.length, "count")} of ${show(total, "count")} are on this page; ${wholeIn} has all.`;
     return el(
       "div.table",
       el("div.tools", searchable && this.search, (searchable || paged) && this.pager(paged)),

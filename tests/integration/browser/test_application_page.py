@@ -76,8 +76,12 @@ def test_the_curve_and_the_critical_path_of_the_replay(browser, open_log):
     assert {"4 cores: 1.25 min", "8 cores: 55 s", "16 cores: 45 s"} <= set(tips)
     parts = ["Stage 1", "Stage 0", "The driver's own work before stage 1"]
     assert browser.column("#size", "Part") == parts
-    lane = browser.texts("#timeline .lane:last-of-type text")
-    assert lane == ["Critical path", "0", "Driver's work", "1"]
+    assert browser.texts("#timeline .lane text")[-4:] == [
+        "Critical path",
+        "0",
+        "Driver's work",
+        "1",
+    ]
 
 
 def test_a_stage_names_its_figures_in_words_and_counts_shuffle_reads(browser, open_log):

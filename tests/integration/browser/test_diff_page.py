@@ -56,3 +56,33 @@ def test_pairs_of_one_name_are_told_apart(browser, tmp_path):
     open_diff(browser, tmp_path)
     assert sorted(browser.texts("#applications .id")) == ["base-1", "base-2", "new-1", "new-2"]
     assert sorted(browser.texts("#queries .id")) == ["new-1", "new-2"]
+
+
+def test_the_two_sides_and_the_noise_floor_are_named(browser, tmp_path):
+    for side in "base", "new":
+        write_run(tmp_path / side / "1", "etl", 30_000)
+    open_diff(browser, tmp_path, "--noise-percent", "35")
+    base, new = browser.texts("#sides dd")
+    assert base.startswith(f"{tmp_path}/base · 1 run, started 2023-11-14 22:13 UTC")
+    assert new.startswith(f"{tmp_path}/new")
+    assert "more than both 35% and 2 s" in browser.text("#about")
+
+
+def test_a_run_whose_log_cannot_be_read_is_not_just_removed(browser, tmp_path):
+    for side in "base", "new":
+        for name in "etl", "report":
+            write_run(tmp_path / side / name, name, 30_000)
+    (tmp_path / "new/report").write_bytes(b"")
+    open_diff(browser, tmp_path)
+    assert browser.texts("#sides .badge") == ["1 log could not be read"]
+    assert browser.texts("#unread td")[:2] == ["new", f"file:{tmp_path}/new/report"]
+    assert "because 1 new log could not be read" in browser.text("#applications .warn")
+
+
+def test_the_diff_of_one_output_leads_to_both_runs(browser, tmp_path):
+    run(tmp_path, "--html", LOGS / "night-1", LOGS / "night-2")
+    page = run(tmp_path, "--html", tmp_path, command="diff").root / "diff/index.html"
+    for label, day in ("Base", 23), ("New", 24):
+        browser.open(page)
+        browser.press("applications", label)
+        browser.wait_for_page(f"rank-orders-2026-12-{day}")

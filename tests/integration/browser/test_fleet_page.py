@@ -5,7 +5,7 @@ import shutil
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from support.eventlog import EventLog, exception, task
+from support.eventlog import START, EventLog, exception, node, task
 from support.program import run
 
 
@@ -30,13 +30,85 @@ def test_filters_by_user_outcome_and_day_narrow_the_page_and_stay(browser, fleet
     assert names(browser) == ["train"] and browser.text("#totals dd") == "1"
 
 
-def test_a_critical_finding_comes_before_a_costly_one(browser, tmp_path):
-    costly, broken = EventLog("app-1", "costly"), EventLog("app-2", "broken")
-    costly.job([task(1000, shuffle_rows=1000)] * 40 + [task(3_000_000, shuffle_rows=10**8)])
-    broken.job([task(100, reason=exception("java.io.IOException", "full"))] * 4, failure="full")
-    logs = costly.write(tmp_path / "1"), broken.write(tmp_path / "2")
-    browser.open(run(tmp_path / "out", "--html", *logs).root / "index.html")
-    assert browser.column("#findings", "Application")[:2] == ["broken", "costly"]
+def skewed(log, ms):
+    log.job([task(1000, shuffle_rows=1000)] * 40 + [task(ms, shuffle_rows=10**8, executor=2)])
+
+
+def failing(log, kind):
+    message = f"Job aborted: {kind}: it broke"
+    log.job([task(100, reason=exception(kind, "it broke"))] * 4, failure=message)
+
+
+@pytest.fixture(scope="module")
+def troubled(tmp_path_factory):
+    """An hourly job with a little skew, a nightly one with much, and three that fail."""
+    base = tmp_path_factory.mktemp("troubled")
+    jobs = [("hourly", 12, skewed, 100_000), ("nightly", 1, skewed, 600_000)]
+    jobs += [(name, 2, failing, "java.io.IOException") for name in ("load", "export")]
+    jobs += [("parse", 1, failing, "java.lang.NumberFormatException")]
+    for name, runs, work, argument in jobs:
+        for hour in range(runs):
+            log = EventLog(f"{name}-{hour}", name, start=START + hour * 3_600_000, executors=2)
+            with log.query(name, node(name)):
+                work(log, argument)
+            log.write(base / f"logs/{name}-{hour}")
+    (base / "logs/app-20240101-0007").touch()
+    (base / "logs/README").write_text("The logs of the cluster")
+    return run(base / "out", "--html", base / "logs").root / "index.html"
+
+
+def test_jobs_are_ranked_over_all_their_runs(browser, troubled):
+    browser.open(troubled)
+    assert browser.column("#jobs", "Job")[:2] == ["hourly", "nightly"]
+    assert browser.column("#jobs", "Runs")[:2] == ["12", "1"]
+    browser.find("#jobs .expand").send_keys(Keys.ENTER)
+    assert browser.text("#jobs .detail .count") == "1–5 of 12"
+
+
+def test_failures_and_critical_findings_come_before_costly_ones(browser, troubled):
+    browser.open(troubled)
+    errors = ["java.io.IOException", "java.lang.NumberFormatException"]
+    assert browser.column("#failures", "Error") == errors
+    assert browser.column("#failures", "Applications") == ["4", "1"]
+    assert sorted(browser.texts("#critical .id")) == ["export-1", "load-1", "parse-0"]
+    tops = [browser.find(f"#{name}").rect["y"] for name in ("failures", "critical", "jobs")]
+    assert tops == sorted(tops)
+
+
+def test_a_log_that_cannot_be_read_is_on_the_page(browser, troubled):
+    browser.open(troubled)
+    assert browser.text("#about .badge") == "1 log could not be profiled"
+    address, why = browser.texts("#unread td")
+    assert address.endswith("/app-20240101-0007") and "empty" in why
+
+
+def test_one_link_reaches_the_task_and_host_behind_a_skew_by_keyboard(browser, troubled):
+    browser.open(troubled)
+    browser.tab_to("#jobs a", "nightly")
+    browser.type(Keys.ENTER)
+    browser.wait_for_page("nightly")
+    assert browser.texts(".slowest strong") == ["task 40", "host-2"]
+    assert browser.is_in_view(".slowest")
+
+
+def test_one_link_reaches_the_error_behind_a_failure(browser, troubled):
+    browser.open(troubled)
+    browser.control("failures", "parse").click()
+    browser.wait_for_page("parse")
+    assert "NumberFormatException" in browser.text("#trouble") and browser.is_in_view("#trouble")
+
+
+def test_two_clicks_reach_the_setting_to_change(browser, tmp_path):
+    log = EventLog(properties={"spark.sql.adaptive.enabled": "false"})
+    with log.query("sort"):
+        spilling = {"memory_spill": 8 << 30, "disk_spill": 2 << 30}
+        log.job([task(200_000, shuffle_bytes=2 << 30, shuffle_rows=10**7, **spilling)] * 200)
+    browser.open(run(tmp_path / "out", "--html", log.write(tmp_path / "log")).root / "index.html")
+    browser.find("#jobs .expand").click()
+    browser.control("jobs", "Settings to change").click()
+    browser.wait_for_page("demo")
+    assert "spark.sql.shuffle.partitions" in browser.column("#advice", "Setting")
+    assert browser.is_in_view("#advice td")
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,23 @@
+/* The way from a page that spans applications to their own pages. */
+#ifndef CORE_RENDER_LINKS_H
+#define CORE_RENDER_LINKS_H
+
+#include "core/base/buf.h"
+#include "core/base/err.h"
+
+#define PAGE_LINK_COLUMN(X) \
+    X(TEXT, page, "page", "text", "Its page, as a relative URL; empty if it has none")
+
+/* Zeroed means closed. */
+struct links {
+    char *site; /* absolute, with a slash at its end */
+    struct buf url;
+};
+
+/* For a page in `directory`, which must exist. */
+int links_open(struct links *links, const char *directory, struct err *err);
+/* NULL if `folder` has no page. The text lasts until the next call. */
+const char *links_to(struct links *links, const char *folder);
+void links_close(struct links *links);
+
+#endif

@@ -1,0 +1,25 @@
+/* The pages that span applications. */
+#ifndef CORE_RENDER_SITE_H
+#define CORE_RENDER_SITE_H
+
+#include "core/fleet/diff/diff.h"
+#include "core/render/unread.h"
+
+/* index.html. The applications are in the order of their starts. */
+int fleet_page_write(const struct folder_list *apps, const struct unread_logs *unread,
+                     const char *profile_directory, struct err *err);
+
+struct diff_page_side {
+    const char *name; /* as the user gave it */
+    struct store *store;
+    bool keeps_folders; /* so the page may link to theirs */
+    struct unread_logs unread;
+};
+
+/* diff/index.html, from the tables in diff/. `base` is NULL if each job's latest run in `current`
+ * was compared with the one before. */
+int diff_page_write(const struct diff_page_side *base, const struct diff_page_side *current,
+                    const struct diff_options *options, const char *profile_directory,
+                    struct err *err);
+
+#endif
