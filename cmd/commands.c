@@ -49,6 +49,8 @@ const struct command commands[] = {
     {"diff", diff_command, FOR_DIFF, 1, 2, "[OPTIONS] BASE NEW | OUTPUT",
      "Say what changed between two runs, and why. BASE and NEW are each a LOG or an earlier "
      "output. With one OUTPUT, each job's latest run there is held against the one before."},
+    {"trends", trends_command, FOR_TRENDS, 1, 1, "[OPTIONS] OUTPUT",
+     "Hold each job in an output against its own history, and list those that need someone."},
     {"merge", merge_command, FOR_MERGE, 1, SIZE_MAX, "[OPTIONS] OUTPUT...",
      "Join earlier outputs into one, with combined/. Their logs are not needed."},
     {"query", query_command, FOR_ROWS, 2, 2, "[OPTIONS] OUTPUT SQL",

@@ -34,6 +34,7 @@ int show_command(struct settings *settings);
 int query_command(struct settings *settings);
 int mcp_command(struct settings *settings);
 int tables_command(struct settings *settings);
+int trends_command(struct settings *settings);
 
 /* Prints the error, and gives `status` back. */
 int command_fail(int status, const struct err *err);

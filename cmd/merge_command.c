@@ -1,6 +1,7 @@
 /* sparkprof merge [OPTIONS] OUTPUT... */
 #include "cmd/reports.h"
 #include "cmd/run.h"
+#include "cmd/trends_report.h"
 #include "scheduler/gather.h"
 #include "scheduler/interrupt.h"
 
@@ -31,13 +32,20 @@ static int merge(const struct settings *settings, const name_list *sources, stru
         printf("Merged %zu application%s.\n", apps.folders.len, apps.folders.len == 1 ? "" : "s");
     if (rc == 0)
         rc = reports_write(settings, &apps, output, err);
-    reports_warn(&output->store, true);
-    if (rc == 0)
-        rc = store_finish(&output->store, err);
-    if (rc == 0)
-        run_tell_where(settings, output, NULL);
     folder_list_release(&apps);
     return rc;
+}
+
+static int finish(const struct settings *settings, struct output *output)
+{
+    int status = trends_report_after(settings, output, EXIT_DONE);
+    struct err err;
+
+    reports_warn(&output->store, true);
+    if (store_finish(&output->store, &err) < 0)
+        return command_fail(EXIT_NOTHING_DONE, &err);
+    run_tell_where(settings, output, NULL);
+    return status;
 }
 
 int merge_command(struct settings *settings)
@@ -53,6 +61,9 @@ int merge_command(struct settings *settings)
         run_open_output(settings, &output, &err) < 0 ||
         merge(settings, &sources, &output, &err) < 0)
         status = command_fail(EXIT_NOTHING_DONE, &err);
+    else
+        status = finish(settings, &output);
+    reports_warn(&output.store, true);
     output_close(&output);
     name_list_release(&sources);
     return status;

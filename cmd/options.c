@@ -7,11 +7,12 @@
 
 #define READS_LOGS (FOR_PROFILE | FOR_DIFF)
 #define WRITES (READS_LOGS | FOR_MERGE)
-#define ALWAYS (WRITES | FOR_SHOW | FOR_ROWS | FOR_MCP | FOR_OTHERS)
+#define JUDGES (FOR_PROFILE | FOR_MERGE | FOR_TRENDS)
+#define ALWAYS (WRITES | FOR_TRENDS | FOR_SHOW | FOR_ROWS | FOR_MCP | FOR_OTHERS)
 
 /* clang-format off */
 const struct option options[] = {
-    {"output-directory", 'o', VALUE("DIR", directory_value, output_directory), WRITES,
+    {"output-directory", 'o', VALUE("DIR", directory_value, output_directory), WRITES | FOR_TRENDS,
      .help = "Write into DIR/" PROFILE_DIRECTORY ". Without it, DIR is the current directory.",
      .heading = "Output"},
     {"combined", 0, FLAG(combined), FOR_PROFILE | FOR_MERGE,
@@ -19,7 +20,7 @@ const struct option options[] = {
              "the fleet."},
     {"compare", 0, FLAG(compare), FOR_PROFILE,
      .help = "Add compare/: two or more applications side by side, in the order given."},
-    {"html", 0, FLAG(profile.html), WRITES | SHAPES_FOLDER,
+    {"html", 0, FLAG(profile.html), WRITES | FOR_TRENDS | SHAPES_FOLDER,
      .help = "Add index.html and a page for each application. They need no network."},
     {"sqlite", 0, FLAG(sqlite), FOR_PROFILE | FOR_MERGE,
      .help = "Add profile.db, which has the combined tables."},
@@ -30,16 +31,16 @@ const struct option options[] = {
      WRITES | SHAPES_FOLDER,
      .help = "Show N rows of each table in the text reports. CSV files are always whole.",
      .fallback = "1000"},
-    {"format", 0, VALUE("FORMAT", format_value, format), FOR_DIFF | FOR_SHOW | FOR_ROWS,
+    {"format", 0, VALUE("FORMAT", format_value, format), FOR_DIFF | FOR_TRENDS | FOR_SHOW | FOR_ROWS,
      .help = "What show, query, diff, trends and tables print: text, csv or json.",
      .fallback = "text"},
     {"raw-csv", 0, FLAG(profile.style.raw_csv),
-     WRITES | FOR_SHOW | FOR_ROWS | SHAPES_FOLDER,
+     WRITES | FOR_TRENDS | FOR_SHOW | FOR_ROWS | SHAPES_FOLDER,
      .help = "Do not put a ' before a cell that a spreadsheet would run as a formula."},
     {"with-app-index", 0, FLAG(profile.style.with_app_index), WRITES | SHAPES_FOLDER,
      .help = "Lead each application's tables with an appIndex column."},
     {"prices", 0, VALUE("LIST", prices_value, profile.prices),
-     WRITES | FOR_SHOW | SHAPES_FOLDER,
+     WRITES | FOR_TRENDS | FOR_SHOW | SHAPES_FOLDER,
      .help = "What an hour costs, for a core, a GiB of memory and a GPU: "
              "core=0.04,gb=0.005,gpu=0.9. Without it, the cost cells are empty."},
 
@@ -89,7 +90,7 @@ const struct option options[] = {
      .help = "Only the N-newest-filesystem or the N-oldest-filesystem logs, by their files' "
              "times."},
     {"start-app-time", 's', VALUE("PERIOD", period_value, recent),
-     READS_LOGS,
+     READS_LOGS | FOR_TRENDS,
      .help = "Only applications that started within the past 30min, 12h, 7d, 2w or 3m (months). A "
              "bare number is days. In an earlier output, the period ends with its newest run."},
     {"no-recursion", 0, FLAG(no_recursion),
@@ -116,7 +117,18 @@ const struct option options[] = {
      .help = "Give up on a log that needs more resident memory. 0 is no limit.", .fallback = "4G"},
     {"call-timeout", 0, VALUE("SECONDS", seconds_value, call_limit_ms), FOR_MCP,
      .help = "For mcp: stop a tool's call that takes longer. 0 is no limit.", .fallback = "30"},
-    {"quiet", 0, FLAG(sweep.pool.quiet), ALWAYS, .help = "Print only failures and warnings."},
+    {"quiet", 0, FLAG(sweep.pool.quiet), ALWAYS, .help = "Print only failures, warnings and new alerts."},
+
+    {"trends", 0, FLAG(trends), JUDGES,
+     .help = "Add trends/: each job against its own history, and the alerts. The next three imply "
+             "it.",
+     .heading = "For trends"},
+    {"group-by", 0, VALUE("KEY", grouping_value, group_by), JUDGES,
+     .help = "Total usage.csv by user, owner, queue, job, tag:NAME or property:NAME. Without it, by "
+             "user."},
+    {"fail-on-alert", 0, FLAG(fail_on_alert), JUDGES, .help = "Exit with 4 while any alert stands."},
+    {"webhook", 0, VALUE("URL", text_value, webhook), JUDGES,
+     .help = "Post each new alert to this Slack or Teams address."},
 
     {"fail-on-regression", 0, VALUE("PERCENT", percent_value, diff.regression_percent), FOR_DIFF,
      .help = "Exit with 4 if something is slower by more than PERCENT, or fails where the base "

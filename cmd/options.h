@@ -12,6 +12,7 @@ enum option_trait {
     FOR_MERGE = 4,
     FOR_OTHERS = 8,
     SHAPES_FOLDER = 16, /* the bytes of an application's folder depend on it */
+    FOR_TRENDS = 32,
     FOR_SHOW = 64,
     FOR_ROWS = 128, /* query and tables */
     FOR_MCP = 256,

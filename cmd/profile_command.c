@@ -3,6 +3,7 @@
 #include "cmd/nearest.h"
 #include "cmd/reports.h"
 #include "cmd/run.h"
+#include "cmd/trends_report.h"
 #include "core/base/clock.h"
 #include "core/fleet/jobs/jobs.h"
 #include "core/folder/driver_folder.h"
@@ -25,8 +26,9 @@ static int write_comparison(const struct settings *settings, const struct folder
 static int report_on_logs(const struct settings *settings, const struct sweep_result *result,
                           struct output *output, struct err *err)
 {
-    /* The combined report has the ranking too. */
-    bool tells = run_terminal(settings) && (!settings->combined || result->runs.len == 1);
+    /* The combined report has the ranking too, and alerts matter more than findings. */
+    bool tells = run_terminal(settings) && !settings->trends &&
+                 (!settings->combined || result->runs.len == 1);
     struct folder_list apps = {0};
     int rc =
         tells || settings->compare ? sweep_list_folders(result, &output->store, &apps, err) : 0;
@@ -70,6 +72,8 @@ static int sweep_and_report(const struct settings *settings, const log_list *log
     sweep_result_release(&result);
     if (may_report && report_on_fleet(settings, output, &err) < 0)
         status = command_fail(EXIT_NOTHING_DONE, &err);
+    if (may_report)
+        status = trends_report_after(settings, output, status);
     reports_warn(&output->store, reports_are_wanted(settings, output));
     if (store_is_right && store_finish(&output->store, &err) < 0 && status != EXIT_NOTHING_DONE)
         status = command_fail(EXIT_NOTHING_DONE, &err);

@@ -143,6 +143,9 @@ static int check(const struct parser *parser, struct err *err)
                        text_or(command->operands, ""));
     if (command == commands && !noperands && !settings->driver_log)
         return err_set(err, "name at least one event log, or a --driverlog");
+    if (settings->webhook && !text_starts_with(settings->webhook, "https://") &&
+        !text_starts_with(settings->webhook, "http://")) /* it is a secret, so it is not shown */
+        return err_set(err, "--webhook takes an address that starts with https:// or http://");
     if (settings->combined && settings->compare)
         return err_set(err, "--combined and --compare exclude each other");
     if (settings->output_directory && address_scheme(settings->output_directory).at)
@@ -198,6 +201,7 @@ int settings_parse(struct settings *settings, int argc, char **argv, struct err 
     if (settings->recent.length_ms)
         settings->sweep.filters.started_since_ms =
             settings->recent.now_ms - settings->recent.length_ms;
+    settings->trends |= settings->group_by || settings->fail_on_alert || settings->webhook;
     settings->diff.style = settings->profile.style;
     settings->sweep.raw_csv = settings->profile.style.raw_csv;
     free(parser.values);

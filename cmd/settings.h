@@ -14,8 +14,10 @@ struct settings {
     const char *output_directory; /* NULL if it was not given */
     const char *driver_log;
     bool combined, compare, sqlite, no_recursion, help, version;
-    bool unused;          /* for the options that are only accepted */
-    struct period recent; /* --start-app-time */
+    bool trends, fail_on_alert;
+    const char *group_by, *webhook; /* or NULL */
+    bool unused;                    /* for the options that are only accepted */
+    struct period recent;           /* --start-app-time */
     enum output_format format;
     int64_t call_limit_ms;
     struct profile_options profile;

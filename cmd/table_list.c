@@ -3,6 +3,7 @@
 #include "cmd/nearest.h"
 #include "core/base/file.h"
 #include "core/fleet/diff/diff.h"
+#include "core/fleet/trends/tables.h"
 #include "core/folder/catalog.h"
 #include "core/views/driver_log.h"
 #include "scheduler/merge/combine/combine.h"
@@ -22,6 +23,7 @@ static void list_tables(table_list *tables)
         VEC_PUSH(*tables, (struct located_table){"<appId>/", catalog[i].view->table, true});
     add_tables(tables, "combined/ or compare/", combined_tables);
     add_tables(tables, DIFF_DIRECTORY "/", diff_tables);
+    add_tables(tables, TRENDS_DIRECTORY "/", trends_tables);
     VEC_PUSH(*tables, (struct located_table){"driver/", &unsupported_operators_table, false});
     for (size_t i = 0; i < store_tables_len; i++)
         if (store_tables[i].layout != MANY_FOR_EACH_RUN)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "core/base/number.h"
+#include "core/fleet/trends/trends.h"
 #include "core/table/printer.h"
 #include "core/views/options.h"
 #include "scheduler/discover/local.h"
@@ -225,3 +226,12 @@ const struct value_kind size_value = {"a size of at least 1M, such as 512M or 4G
 const struct value_kind period_value = {"a period such as 30min, 12h, 7d, 2w or 3m", parse_period};
 const struct value_kind age_value = {"N-newest-filesystem or N-oldest-filesystem", parse_age};
 const struct value_kind shard_value = {"I/N, with I from 1 to N", parse_shard};
+
+static bool parse_grouping(const char *text, void *field)
+{
+    *(const char **)field = text;
+    return usage_check_grouping(text);
+}
+
+const struct value_kind grouping_value = {"user, owner, queue, job, tag:NAME or property:NAME",
+                                          parse_grouping};

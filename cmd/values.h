@@ -11,6 +11,7 @@ struct value_kind {
 
 /* By the type of the field. */
 extern const struct value_kind text_value, file_value, directory_value; /* const char * */
+extern const struct value_kind grouping_value;                          /* const char * */
 extern const struct value_kind count_value, positive_count_value;       /* size_t */
 extern const struct value_kind seconds_value;                           /* int64_t, in ms */
 extern const struct value_kind size_value;                              /* int64_t, in bytes */

@@ -20,9 +20,14 @@ struct core_share core_share_of(const struct properties *spark, int64_t executor
     };
 }
 
+double prices_per_core_hour(const struct prices *prices, struct core_share share)
+{
+    return prices->core + prices->gb * share.gb + prices->gpu * share.gpus;
+}
+
 struct decimal prices_cost(const struct prices *prices, struct core_share share, int64_t core_ms)
 {
-    double per_hour = prices->core + prices->gb * share.gb + prices->gpu * share.gpus;
+    double per_hour = prices_per_core_hour(prices, share);
 
     if (!prices->are_given || core_ms == NO_VALUE)
         return NO_DECIMAL;

@@ -6,24 +6,8 @@
 #include "core/facts/shape_operator.h"
 #include "core/fleet/cause/claims.h"
 #include "core/fleet/cause/evidence.h"
+#include "core/fleet/cause/overlap.h"
 #include "core/fleet/cause/thresholds.h"
-
-const char *cause_name(enum cause cause)
-{
-    static const char *const names[NCAUSES] = {
-        [CAUSE_RETRIES] = "retries",
-        [CAUSE_FEWER_CORES] = "fewer_cores",
-        [CAUSE_SKEW] = "skew",
-        [CAUSE_INPUT_GROWTH] = "input_growth",
-        [CAUSE_SLOW_HOST] = "slow_host",
-        [CAUSE_PLAN_CHANGE] = "plan_change",
-        [CAUSE_GC] = "gc",
-        [CAUSE_SPILL] = "spill",
-        [CAUSE_UNKNOWN] = "unknown",
-    };
-
-    return names[cause];
-}
 
 static void add_work(struct work_totals *totals, const struct stage_fact *attempts, size_t count)
 {
@@ -77,19 +61,58 @@ static void credit(struct cause_share *share, double ms, const struct cause_scop
     }
 }
 
+struct tallied_stage {
+    struct cause_scope scope;
+    const struct stage_pair *pair;
+};
+
 void cause_tally_add_stage(struct cause_tally *tally, const struct cause_scope *scope,
                            const struct stage_pair *pair)
 {
-    struct stage_loss loss = stage_loss_of(scope, pair, tally->slower);
+    VEC_PUSH(tally->stages, (struct tallied_stage){*scope, pair});
+}
 
-    tally->nstages++;
-    tally->lost_ms += loss.ms;
-    if (!(tally->slower ? pair->base : pair->current)) {
-        tally->unpaired_stages++;
-        tally->unpaired_ms += loss.ms;
+/* The caller frees the array. */
+static struct overlap *overlaps_in(const struct cause_tally *tally, bool of_new_run)
+{
+    struct overlap *spans = xcalloc(tally->stages.len, sizeof *spans);
+
+    for (size_t i = 0; i < tally->stages.len; i++) {
+        const struct stage_pair *pair = tally->stages.items[i].pair;
+        const struct stage_fact *first = of_new_run ? pair->current : pair->base;
+        struct stage_fact total =
+            stage_total(first, of_new_run ? pair->current_attempts : pair->base_attempts);
+
+        spans[i].start_ms = first ? elapsed(-MAX(first->wait_ms, 0), first->start_ms) : NO_VALUE;
+        spans[i].length_ms = stage_running_ms(&total);
     }
-    for (enum cause cause = 0; cause < NCAUSES; cause++)
-        credit(&tally->shares[cause], loss.by_cause_ms[cause], scope, pair);
+    overlaps_measure(spans, tally->stages.len);
+    return spans;
+}
+
+/* Three stages that each lose 6 s side by side lose their query 6 s, not 18. */
+static void sum_stages(struct cause_tally *tally)
+{
+    struct overlap *slow = overlaps_in(tally, tally->slower),
+                   *fast = overlaps_in(tally, !tally->slower);
+
+    for (size_t i = 0; i < tally->stages.len; i++) {
+        const struct tallied_stage *stage = &tally->stages.items[i];
+        struct stage_loss loss = stage_loss_of(&stage->scope, stage->pair, tally->slower);
+        double share = loss.ms < 0 ? fast[i].share : slow[i].share;
+
+        tally->lost_ms += share * loss.ms;
+        if (!(tally->slower ? stage->pair->base : stage->pair->current)) {
+            tally->unpaired_stages++;
+            tally->unpaired_ms += loss.ms;
+        }
+        for (enum cause cause = 0; cause < NCAUSES; cause++)
+            credit(&tally->shares[cause], share * loss.by_cause_ms[cause], &stage->scope,
+                   stage->pair);
+    }
+    free(slow);
+    free(fast);
+    VEC_RELEASE(tally->stages);
 }
 
 void cause_tally_add_scope(struct cause_tally *tally, const struct cause_scope *scope)
@@ -98,17 +121,16 @@ void cause_tally_add_scope(struct cause_tally *tally, const struct cause_scope *
         cause_tally_add_stage(tally, scope, &scope->stages[i]);
 }
 
-enum cause cause_explain(const struct cause_tally *tally, double difference_ms,
-                         struct buf *evidence)
+enum cause cause_explain(struct cause_tally *tally, double difference_ms, struct buf *evidence)
 {
     enum cause best = 0;
 
+    sum_stages(tally);
     for (enum cause cause = 0; cause < CAUSE_UNKNOWN; cause++)
         if (tally->shares[cause].ms > tally->shares[best].ms)
             best = cause;
     if (!tally->shares[best].stage ||
-        tally->shares[best].ms <
-            CAUSE_SUPPORT_SHARE * fmax(difference_ms, CAUSE_SIDE_BY_SIDE_SHARE * tally->lost_ms))
+        tally->shares[best].ms < CAUSE_SUPPORT_SHARE * fmax(difference_ms, tally->lost_ms))
         best = CAUSE_UNKNOWN;
     evidence_of_tally(evidence, tally, best, difference_ms);
     return best;

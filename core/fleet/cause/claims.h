@@ -2,7 +2,7 @@
 #ifndef CORE_FLEET_CAUSE_CLAIMS_H
 #define CORE_FLEET_CAUSE_CLAIMS_H
 
-#include "core/fleet/cause/cause.h"
+#include "core/fleet/cause/tally.h"
 
 struct stage_loss {
     double ms; /* running time in the slower run, less that in the faster one */

@@ -2,7 +2,7 @@
 #ifndef CORE_FLEET_CAUSE_EVIDENCE_H
 #define CORE_FLEET_CAUSE_EVIDENCE_H
 
-#include "core/fleet/cause/cause.h"
+#include "core/fleet/cause/tally.h"
 
 void evidence_of_tally(struct buf *out, const struct cause_tally *tally, enum cause cause,
                        double difference_ms);

@@ -9,10 +9,9 @@
 #define CAUSE_WORSE_RATIO 1.5   /* from which a symptom that both runs have counts */
 #define CAUSE_SPILL_FLOOR_BYTES MIB
 
-/* The part of a difference that a cause must account for. Stages that run side by side lose more
- * time in all than their query does, so the difference is at least a part of their sum. */
+/* The part of a difference that a cause must account for; or of what the stages lost, if the driver
+ * has gained some of that back. */
 #define CAUSE_SUPPORT_SHARE 0.4
-#define CAUSE_SIDE_BY_SIDE_SHARE 0.5
 
 /* What the evidence speaks of */
 #define EVIDENCE_BYTES_RATIO 1.5   /* rows, unless the bytes say over this much more */

@@ -4,8 +4,11 @@
 
 #include "core/facts/shape.h"
 #include "core/store/store.h"
+#include "core/table/text.h"
 
 #define VERSION_PROPERTY "sparkVersion"
+#define MAX_NAME_CHARACTERS 70
+#define MAX_VALUE_CHARACTERS 40
 
 /* What Spark or its platform sets anew for each run. */
 static const char *const per_run_names[] = {
@@ -127,6 +130,56 @@ int config_changes_find(struct config_changes *changes, const struct app_folder 
     properties_release(&before);
     properties_release(&after);
     return rc;
+}
+
+/* Long values, such as JVM options, are shown from the word in which they first differ. */
+static void add_value_change(struct buf *out, const struct config_change *change)
+{
+    const char *base = text_or(change->base_value, "(not set)");
+    const char *current = text_or(change->new_value, "(not set)");
+    size_t skipped = 0;
+
+    if (MAX(strlen(base), strlen(current)) > MAX_VALUE_CHARACTERS)
+        for (size_t i = 0; base[i] && base[i] == current[i]; i++)
+            if (strchr(" ,:", base[i]))
+                skipped = i + 1;
+    buf_add_text(out, skipped ? "..." : "");
+    text_add_clipped(out, str_of(base + skipped), MAX_VALUE_CHARACTERS);
+    buf_add_text(out, skipped ? " -> ..." : " -> ");
+    text_add_clipped(out, str_of(current + skipped), MAX_VALUE_CHARACTERS);
+}
+
+static bool bears_on_speed(const char *name)
+{
+    static const char *const parts[] = {
+        "spark.sql.", "spark.rapids.", "shuffle",      "emory",        ".cores", ".instances",
+        "Allocation", "parallelism",   "spark.master", "sparkVersion", NULL,
+    };
+
+    return text_contains_any(name, parts);
+}
+
+static int compare_telling_first(const void *left, const void *right)
+{
+    const struct config_change *a = left, *b = right;
+    int order =
+        COMPARE(text_equal(b->name, VERSION_PROPERTY), text_equal(a->name, VERSION_PROPERTY));
+
+    if (!order)
+        order = COMPARE(bears_on_speed(b->name), bears_on_speed(a->name));
+    return order ? order : compare_names(a, b);
+}
+
+void config_changes_rank(struct config_changes *changes)
+{
+    VEC_SORT(changes->all, compare_telling_first);
+}
+
+void config_change_describe(struct buf *out, const struct config_change *change)
+{
+    text_add_clipped(out, str_of(change->name), MAX_NAME_CHARACTERS);
+    buf_add_text(out, ": ");
+    add_value_change(out, change);
 }
 
 void config_changes_release(struct config_changes *changes)

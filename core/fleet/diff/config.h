@@ -14,6 +14,10 @@ struct config_changes {
 /* The caller releases `changes` also on failure. */
 int config_changes_find(struct config_changes *changes, const struct app_folder *base,
                         const struct app_folder *current, struct err *err);
+/* Sorts them anew: Spark's version first, then those that bear on speed. */
+void config_changes_rank(struct config_changes *changes);
+/* Appends "NAME: OLD -> NEW", short and on one line. */
+void config_change_describe(struct buf *out, const struct config_change *change);
 void config_changes_release(struct config_changes *changes);
 
 #endif

@@ -67,6 +67,15 @@ static void tally_query(struct cause_tally *tally, const struct comparison *comp
     cause_tally_add_scope(tally, &scope);
 }
 
+static void tally_app(struct cause_tally *tally, const struct comparison *comparison)
+{
+    struct cause_scope without_sql = plain_scope(comparison);
+
+    VEC_EACH (query, comparison->pairing.queries)
+        tally_query(tally, comparison, query);
+    cause_tally_add_scope(tally, &without_sql);
+}
+
 static void report_part(struct comparison *comparison, const char *kind, int64_t id,
                         const char *name, const struct judgement *judgement)
 {
@@ -282,7 +291,7 @@ static struct timing app_timing(const struct app_fact *app, bool did_all_work)
                : (struct timing){0};
 }
 
-static void add_app(struct comparison *comparison, const struct config_changes *changes)
+static void add_app(struct comparison *comparison, struct config_changes *changes)
 {
     const struct app_fact *base = comparison->runs->base ? &comparison->base.app : NULL;
     const struct app_fact *current = comparison->runs->current ? &comparison->current.app : NULL;
@@ -293,13 +302,8 @@ static void add_app(struct comparison *comparison, const struct config_changes *
     struct cause_tally tally = {.slower = judgement.verdict == VERDICT_SLOWER};
     struct app_delta row;
 
-    if (judgement.needs_cause) {
-        struct cause_scope without_sql = plain_scope(comparison);
-
-        VEC_EACH (query, comparison->pairing.queries)
-            tally_query(&tally, comparison, query);
-        cause_tally_add_scope(&tally, &without_sql);
-    }
+    if (judgement.needs_cause)
+        tally_app(&tally, comparison);
     buf_reset(&comparison->evidence);
     judgement_explain(&judgement, &tally, &comparison->evidence);
     /* A shell or a notebook lasts as long as somebody keeps it open. */
@@ -320,7 +324,7 @@ static void add_app(struct comparison *comparison, const struct config_changes *
     diff_summary_add_app(&out->summary, &row, &judgement, changes);
 }
 
-static void add_rows(struct comparison *comparison, const struct config_changes *changes)
+static void add_rows(struct comparison *comparison, struct config_changes *changes)
 {
     struct cause_scope without_sql;
 
@@ -350,6 +354,28 @@ int diff_add_pair(struct diff_output *out, const struct folder_pair *runs, struc
     config_changes_release(&changes);
     buf_release(&comparison.evidence);
     free(comparison.nesting);
+    pairing_release(&comparison.pairing);
+    facts_release(&comparison.base);
+    facts_release(&comparison.current);
+    return rc;
+}
+
+int diff_explain(const struct app_folder *base, const struct app_folder *current, enum cause *cause,
+                 struct buf *evidence, struct err *err)
+{
+    struct comparison comparison = {0};
+    struct cause_tally tally = {.slower = true};
+    int rc = store_load_facts(base, &comparison.base, err);
+
+    if (rc == 0)
+        rc = store_load_facts(current, &comparison.current, err);
+    if (rc == 0) {
+        int64_t lost_ms = elapsed(base->summary.duration_ms, current->summary.duration_ms);
+
+        pair_facts(&comparison.pairing, &comparison.base, &comparison.current);
+        tally_app(&tally, &comparison);
+        *cause = cause_explain(&tally, (double)MAX(lost_ms, 1), evidence);
+    }
     pairing_release(&comparison.pairing);
     facts_release(&comparison.base);
     facts_release(&comparison.current);

@@ -22,5 +22,8 @@ struct folder_pair {
 };
 
 int diff_add_pair(struct diff_output *out, const struct folder_pair *runs, struct err *err);
+/* Only the cause that app_deltas.csv would give for a slower `current`, with its evidence. */
+int diff_explain(const struct app_folder *base, const struct app_folder *current, enum cause *cause,
+                 struct buf *evidence, struct err *err);
 
 #endif

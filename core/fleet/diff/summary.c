@@ -7,7 +7,6 @@
 #define MAX_SETTINGS 5
 #define MAX_BETTER_APPS 3
 #define MAX_NAME_CHARACTERS 70
-#define MAX_VALUE_CHARACTERS 40
 #define MAX_EVIDENCE_CHARACTERS 400
 #define INDENT "    "
 
@@ -83,59 +82,21 @@ void diff_summary_add_part(struct diff_summary *summary, const char *what, const
                &text);
 }
 
-/* Long values, such as JVM options, are shown from the word in which they first differ. */
-static void add_value_change(struct buf *out, const struct config_change *change)
+static void add_settings(struct buf *out, struct config_changes *changes)
 {
-    const char *base = text_or(change->base_value, "(not set)");
-    const char *current = text_or(change->new_value, "(not set)");
-    size_t skipped = 0;
-
-    if (MAX(strlen(base), strlen(current)) > MAX_VALUE_CHARACTERS)
-        for (size_t i = 0; base[i] && base[i] == current[i]; i++)
-            if (strchr(" ,:", base[i]))
-                skipped = i + 1;
-    buf_add_text(out, skipped ? "..." : "");
-    text_add_clipped(out, str_of(base + skipped), MAX_VALUE_CHARACTERS);
-    buf_add_text(out, skipped ? " -> ..." : " -> ");
-    text_add_clipped(out, str_of(current + skipped), MAX_VALUE_CHARACTERS);
-}
-
-static bool bears_on_speed(const char *name)
-{
-    static const char *const parts[] = {
-        "spark.sql.", "spark.rapids.", "shuffle",      "emory",        ".cores", ".instances",
-        "Allocation", "parallelism",   "spark.master", "sparkVersion", NULL,
-    };
-
-    return text_contains_any(name, parts);
-}
-
-static void add_setting(struct buf *out, const struct config_change *change)
-{
-    buf_add_text(out, INDENT "Setting ");
-    text_add_clipped(out, str_of(change->name), MAX_NAME_CHARACTERS);
-    buf_add_text(out, ": ");
-    add_value_change(out, change);
-    buf_add_char(out, '\n');
-}
-
-static void add_settings(struct buf *out, const struct config_changes *changes)
-{
-    size_t count = 0;
-
-    VEC_EACH (change, changes->all)
-        if (bears_on_speed(change->name) && count++ < MAX_SETTINGS)
-            add_setting(out, change);
-    VEC_EACH (change, changes->all)
-        if (!bears_on_speed(change->name) && count++ < MAX_SETTINGS)
-            add_setting(out, change);
+    config_changes_rank(changes);
+    for (size_t i = 0; i < MIN(changes->all.len, MAX_SETTINGS); i++) {
+        buf_add_text(out, INDENT "Setting ");
+        config_change_describe(out, &changes->all.items[i]);
+        buf_add_char(out, '\n');
+    }
     if (changes->all.len > MAX_SETTINGS)
         buf_printf(out, INDENT "and %zu more in config_changes.csv\n",
                    changes->all.len - MAX_SETTINGS);
 }
 
 static void add_worse_app(struct diff_summary *summary, struct buf *text,
-                          const struct judgement *judgement, const struct config_changes *changes)
+                          const struct judgement *judgement, struct config_changes *changes)
 {
     const struct podium *parts = &summary->worse_parts;
     struct ranked_text rank = {judgement->newly_failed, judgement->cells.delta_ms, NULL};
@@ -154,7 +115,7 @@ static void add_worse_app(struct diff_summary *summary, struct buf *text,
 }
 
 void diff_summary_add_app(struct diff_summary *summary, const struct app_delta *app,
-                          const struct judgement *judgement, const struct config_changes *changes)
+                          const struct judgement *judgement, struct config_changes *changes)
 {
     struct buf text = {0};
 

@@ -31,7 +31,7 @@ struct diff_summary {
 void diff_summary_add_part(struct diff_summary *summary, const char *what, const char *name,
                            const struct judgement *judgement);
 void diff_summary_add_app(struct diff_summary *summary, const struct app_delta *app,
-                          const struct judgement *judgement, const struct config_changes *changes);
+                          const struct judgement *judgement, struct config_changes *changes);
 void diff_summary_print(const struct diff_summary *summary, FILE *terminal);
 void diff_summary_release(struct diff_summary *summary);
 

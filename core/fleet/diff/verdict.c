@@ -76,8 +76,7 @@ static void add_ending(struct buf *text, const char *run, const char *status, in
         buf_printf(text, " after %s", human_duration(duration_ms).text);
 }
 
-void judgement_explain(struct judgement *judgement, const struct cause_tally *tally,
-                       struct buf *text)
+void judgement_explain(struct judgement *judgement, struct cause_tally *tally, struct buf *text)
 {
     struct verdict_cells *cells = &judgement->cells;
 

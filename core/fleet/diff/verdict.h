@@ -38,7 +38,6 @@ enum verdict verdict_of(const struct diff_options *options, int64_t base_ms, int
 struct judgement judge(const struct diff_options *options, struct timing base,
                        struct timing current);
 /* `tally` is read only if the judgement needs a cause. The evidence is kept in `text`. */
-void judgement_explain(struct judgement *judgement, const struct cause_tally *tally,
-                       struct buf *text);
+void judgement_explain(struct judgement *judgement, struct cause_tally *tally, struct buf *text);
 
 #endif

@@ -1,0 +1,191 @@
+/* A job has a schedule if its weeks repeat one another, or else if its gaps are equal. The first
+ * covers all that rests at night or at weekends, and the second young jobs and other periods. */
+#include "core/fleet/trends/schedule.h"
+
+#include <inttypes.h>
+
+#include "core/base/human.h"
+#include "core/fleet/trends/fit.h"
+#include "core/fleet/trends/thresholds.h"
+
+#define MAX_GAPS 30
+#define MIN_GAPS 3
+#define LEARNING_MS (4 * WEEK_MS)
+#define MAX_TOLERANCE_MS (3 * HOUR_MS)
+#define MIN_GRACE_MS (30 * MINUTE_MS)
+#define EPOCH_WEEKDAY 3 /* from Monday */
+
+/* How many starts were where a rule expects them, and how far off. */
+struct regularity {
+    size_t ntested, nkept;
+    int64_t offsets_ms;
+};
+
+static void test_offset(struct regularity *regularity, int64_t offset_ms, int64_t tolerance_ms)
+{
+    regularity->ntested++;
+    if (llabs(offset_ms) > tolerance_ms)
+        return;
+    regularity->nkept++;
+    regularity->offsets_ms += llabs(offset_ms);
+}
+
+static bool is_regular(struct regularity regularity)
+{
+    return regularity.ntested >= MIN_GAPS && 5 * regularity.nkept >= 4 * regularity.ntested;
+}
+
+/* How late a run may be before it counts as missed. */
+static int64_t grace_ms(struct regularity regularity)
+{
+    return MAX(MIN_GRACE_MS, 3 * regularity.offsets_ms / (int64_t)regularity.nkept);
+}
+
+/* From `time_ms` to the nearest start. */
+static int64_t offset_ms(const struct job_history *job, int64_t time_ms)
+{
+    size_t low = 0;
+
+    for (size_t high = job->nruns - 1; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (job->runs[middle].first_start_ms < time_ms)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return MIN(llabs(job->runs[low].first_start_ms - time_ms),
+               llabs(job->runs[low - (low > 0)].first_start_ms - time_ms));
+}
+
+static int weekday_of(int64_t time_ms)
+{
+    return (int)((time_ms / DAY_MS + EPOCH_WEEKDAY) % 7);
+}
+
+static void count_if_missed(struct schedule *schedule, int64_t due_ms, int64_t deadline_ms)
+{
+    if (due_ms > deadline_ms)
+        return;
+    schedule->missed_runs++;
+    schedule->first_missed_ms = least_present(schedule->first_missed_ms, due_ms);
+}
+
+static const char *words_for_gap(int64_t gap_ms, struct arena *texts)
+{
+    static const struct {
+        int64_t ms;
+        const char *once, *unit;
+    } units[] = {{WEEK_MS, "weekly", "weeks"},
+                 {DAY_MS, "daily", "days"},
+                 {HOUR_MS, "hourly", "hours"},
+                 {MINUTE_MS, "every minute", "minutes"}};
+
+    if (gap_ms >= 27 * DAY_MS && gap_ms <= 32 * DAY_MS)
+        return "monthly";
+    for (size_t i = 0; i < ARRAY_LEN(units); i++) {
+        int64_t count = (gap_ms + units[i].ms / 2) / units[i].ms;
+
+        if (count && llabs(gap_ms - count * units[i].ms) <= MIN(gap_ms / 10, units[i].ms / 4))
+            return count == 1 ? units[i].once
+                              : arena_printf(texts, "every %" PRId64 " %s", count, units[i].unit);
+    }
+    return arena_printf(texts, "every %s", human_duration(gap_ms).text);
+}
+
+static const char *words_for_week(int64_t runs, unsigned weekdays, int64_t gap_ms,
+                                  struct arena *texts)
+{
+    const unsigned monday_to_friday = 0x1F;
+
+    if (runs == 5 && weekdays == monday_to_friday)
+        return "weekdays";
+    if (llabs(runs * gap_ms - WEEK_MS) <= WEEK_MS / 8)
+        return words_for_gap(gap_ms, texts);
+    return arena_printf(texts, "%" PRId64 " times a week", runs);
+}
+
+static bool follow_weeks(struct schedule *schedule, const struct job_history *job, int64_t now_ms,
+                         struct arena *texts)
+{
+    int64_t first_ms = job->runs[0].first_start_ms, last_ms = latest_run(job)->first_start_ms;
+    int64_t tolerance_ms = MIN(schedule->gap_ms / 4, MAX_TOLERANCE_MS), runs = 0;
+    struct regularity regularity = {0};
+    unsigned weekdays = 0;
+
+    for (size_t i = job->nruns; i-- > 0 && job->runs[i].first_start_ms > last_ms - LEARNING_MS;)
+        if (job->runs[i].first_start_ms - WEEK_MS >= first_ms - tolerance_ms)
+            test_offset(&regularity, offset_ms(job, job->runs[i].first_start_ms - WEEK_MS),
+                        tolerance_ms);
+    if (!is_regular(regularity))
+        return false;
+    for (size_t i = job->nruns; i-- > 0;) {
+        int64_t time_ms = job->runs[i].first_start_ms;
+
+        if (time_ms <= last_ms - WEEK_MS + tolerance_ms)
+            break;
+        /* A run by hand is not expected again. */
+        if (time_ms - WEEK_MS >= first_ms && offset_ms(job, time_ms - WEEK_MS) > tolerance_ms &&
+            offset_ms(job, time_ms - 2 * WEEK_MS) > tolerance_ms)
+            continue;
+        runs++;
+        weekdays |= 1U << weekday_of(time_ms);
+        for (int64_t weeks = 1; weeks <= 3; weeks++)
+            count_if_missed(schedule, time_ms + weeks * WEEK_MS, now_ms - grace_ms(regularity));
+    }
+    schedule->words = words_for_week(runs, weekdays, schedule->gap_ms, texts);
+    return true;
+}
+
+/* Whether a job with equal gaps may simply rest at that time of the week. */
+static bool may_rest_at(const struct job_history *job, int64_t gap_ms, int64_t time_ms)
+{
+    int64_t first_ms = job->runs[0].first_start_ms, last_ms = latest_run(job)->first_start_ms;
+
+    if (gap_ms > DAY_MS + MAX_TOLERANCE_MS)
+        return false;
+    while (time_ms > last_ms + gap_ms / 2)
+        time_ms -= WEEK_MS;
+    if (time_ms >= first_ms)
+        return offset_ms(job, time_ms) > gap_ms * 3 / 4;
+    return weekday_of(time_ms) >= 5 || last_ms - first_ms < DAY_MS;
+}
+
+static void follow_gaps(struct schedule *schedule, const struct job_history *job, int64_t now_ms,
+                        struct arena *texts)
+{
+    int64_t gap_ms = schedule->gap_ms, last_ms = latest_run(job)->first_start_ms;
+    struct regularity regularity = {0};
+
+    for (size_t i = job->nruns - MIN(job->nruns - 1, MAX_GAPS); i < job->nruns; i++)
+        test_offset(&regularity,
+                    job->runs[i].first_start_ms - job->runs[i - 1].first_start_ms - gap_ms,
+                    gap_ms / 5);
+    if (!is_regular(regularity))
+        return;
+    schedule->words = words_for_gap(gap_ms, texts);
+    for (int64_t due_ms = last_ms + gap_ms; due_ms <= now_ms && !schedule->is_retired;
+         due_ms += gap_ms)
+        if (!may_rest_at(job, gap_ms, due_ms))
+            count_if_missed(schedule, due_ms, now_ms - grace_ms(regularity));
+}
+
+struct schedule schedule_of(const struct job_history *job, int64_t now_ms, struct arena *texts)
+{
+    struct schedule schedule = {.gap_ms = NO_VALUE, .first_missed_ms = NO_VALUE};
+    size_t ngaps = MIN(job->nruns - 1, MAX_GAPS);
+    const struct trend_run *latest = latest_run(job);
+    double gaps[MAX_GAPS];
+
+    for (size_t i = 0; i < ngaps; i++)
+        gaps[i] = (double)((latest - i)->first_start_ms - (latest - i - 1)->first_start_ms);
+    if (ngaps)
+        schedule.gap_ms = (int64_t)median_of(gaps, ngaps);
+    /* A weekly job must get the time to miss its two runs. */
+    schedule.is_retired =
+        now_ms - latest->is.start_ms - MAX(latest->is.duration_ms, 0) >
+        MAX(RETIRED_DAYS * DAY_MS, ngaps >= MIN_GAPS ? (MISSED_RUNS + 1) * schedule.gap_ms : 0);
+    if (schedule.gap_ms >= MINUTE_MS && !follow_weeks(&schedule, job, now_ms, texts))
+        follow_gaps(&schedule, job, now_ms, texts);
+    return schedule;
+}

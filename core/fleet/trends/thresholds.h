@@ -1,0 +1,34 @@
+/* When a job's history calls for an alert. Ratios are against what is usual for the job, and sigmas
+ * are of its own noise. A change must pass both. */
+#ifndef CORE_FLEET_TRENDS_THRESHOLDS_H
+#define CORE_FLEET_TRENDS_THRESHOLDS_H
+
+/* Successful runs that a job needs before its times are judged. */
+#define TREND_MIN_RUNS 8
+/* No change of less is an alert, however short the job. */
+#define TREND_MIN_SECONDS 5
+
+#define SPIKE_RATIO 1.6
+#define SPIKE_SIGMAS 4.0
+
+#define STEP_RATIO 1.22
+/* Two runs make a step only if both are this far up. */
+#define EARLY_STEP_RATIO 1.35
+/* A step is an alert until it is older than both. */
+#define STEP_STANDS_RUNS 12
+#define STEP_STANDS_DAYS 14
+
+#define CREEP_RATIO 1.35
+#define COSTLIER_RATIO 1.5
+
+#define FAILING_HOURS 24
+/* Runs that wrote rows, before one that writes none is an alert. */
+#define OUTPUT_MIN_RUNS 5
+#define MISSED_RUNS 2
+#define RETIRED_DAYS 14
+
+/* The cluster is slow while two in three of at least this many jobs are this far up. */
+#define SLOW_CLUSTER_JOBS 5
+#define SLOW_CLUSTER_RATIO 1.15
+
+#endif

@@ -1,0 +1,72 @@
+"""Outputs with a long history, made without logs: rows such as --keep leaves in the store."""
+
+import sqlite3
+from contextlib import closing
+
+from support.program import run
+from support.sweep import write_log
+
+MINUTE, HOUR, DAY = 60_000, 3_600_000, 86_400_000
+MONDAY = 1_793_577_600_000
+
+
+def past_run(job, start, seconds=100, **cells):
+    """A row of the store's applications. It holds 16 cores and writes 1000 rows."""
+    duration = round(1000 * seconds)
+    return {
+        "appId": f"{job}-{start}",
+        "attemptId": 1,
+        "appStartTime": start,
+        "startTime": start,
+        "eventLog": "gone",
+        "appName": job,
+        "job": job,
+        "user": "etl",
+        "owner": "etl",
+        "kind": "batch",
+        "outcome": "succeeded",
+        "durationMs": duration,
+        "peakCores": 16,
+        "coreMsHeld": 16 * duration,
+        "inputBytes": 10**9,
+        "outputRows": 1000,
+    } | cells
+
+
+def nightly(job, seconds, first=MONDAY + HOUR, gap=DAY, **cells):
+    """A run for each number of seconds. None is a night without one."""
+    return [past_run(job, first + n * gap, s, **cells) for n, s in enumerate(seconds) if s]
+
+
+class History:
+    def __init__(self, out):
+        self.out = out
+        self.root = run(out, write_log(out.with_name("log"), "seed")).root
+        (self.root / "seed").rename(out.with_name("seed"))
+        self.change("DELETE FROM applications")
+
+    def change(self, sql, rows=((),)):
+        with closing(sqlite3.connect(self.root / "facts.db")) as db, db:
+            db.execute("PRAGMA synchronous = OFF")
+            db.executemany(sql, rows)
+
+    def add(self, *lists):
+        rows = [row for runs in lists for row in runs]
+        names = sorted({name for row in rows for name in row})
+        marks = ",".join("?" * len(names))
+        self.change(
+            f"INSERT INTO applications ({','.join(names)}) VALUES ({marks})",
+            [[row.get(name) for name in names] for row in rows],
+        )
+        return self
+
+    def set(self, *lists):
+        self.change("DELETE FROM applications")
+        return self.add(*lists)
+
+    def trends(self, *options, **more):
+        return run(self.out, *options, self.out, command="trends", **more)
+
+    def alerts(self, *lists):
+        """[(alert, job)] for just these runs."""
+        return [(r["alert"], r["job"]) for r in self.set(*lists).trends().table("trends/alerts")]
