@@ -10,7 +10,6 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define NAME_CHARACTERS CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789_.$"
 #define TRACEBACK "Traceback (most recent call last):"
-#define SPARK_EXCEPTION "org.apache.spark.SparkException"
 
 /* An error within a message: its name, and its words from that name to the end of the line. */
 struct mention {
@@ -163,6 +162,15 @@ static struct mention end_reason_within(const char *message)
     return (struct mention){0};
 }
 
+/* Spark logs its own exceptions without their class. The scheduler's and a broadcast's have this.
+ */
+static struct str unnamed_class(const char *message)
+{
+    bool is_known = text_starts_with(message, "Job ") || text_contains(message, " broadcast");
+
+    return is_known ? STR("org.apache.spark.SparkException") : (struct str){0};
+}
+
 static void add_line(struct buf *out, struct str line)
 {
     buf_add_str(out, utf8_prefix(line, MAX_LINE_CHARACTERS));
@@ -181,9 +189,7 @@ static struct root_cause cause_in_text(struct intern_pool *texts, const char *me
     if (reason.name.at && (!found.name.at || found.name.at > reason.name.at))
         found = reason;
     if (!found.name.at)
-        found = (struct mention){text_starts_with(message, "Job ") ? STR(SPARK_EXCEPTION)
-                                                                   : (struct str){0},
-                                 line_at(message)};
+        found = (struct mention){unnamed_class(message), line_at(message)};
     if (found.name.at == condition.name.at && condition.name.at && exception.name.at &&
         exception.name.at > condition.line.at + condition.line.len) {
         const char *reason_follows =

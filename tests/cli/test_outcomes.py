@@ -321,6 +321,7 @@ def test_a_query_that_fails_in_planning_needs_no_plan(tmp_path):
         ("a.B: Kryo serialization failed: Buffer overflow.", "2.4.8", "buffer.max (now 64m"),
         ("a.B: [FAILED_EXECUTE_UDF] f\nCaused by: a.NoClassDefFoundError: c", "3.5.1", "--jars"),
         (f"a.PythonException: {TRACEBACK}ModuleNotFoundError: pandas", "3.5.1", "--py-files"),
+        ("java.io.IOException: Connection reset", "3.5.1", "cluster. Only if it comes and goes"),
         ("java.io.IOException: No space left on device", "3.5.1", "larger disks"),
         ("a.FetchFailedException: Failed to connect to host-2", "3.5.1", "shuffle data was gone"),
     ],
@@ -329,6 +330,18 @@ def test_advice_for_an_error(tmp_path, trace, version, advice):
     [finding] = Verdict(tmp_path, failing_task(trace, version=version, properties=YARN)).findings
     assert finding["finding"] == "failure"
     assert advice in finding["advice"]
+
+
+@pytest.mark.parametrize(
+    ("task_type", "retried"), [("ShuffleMapTask", True), ("ResultTask", False)]
+)
+def test_a_barrier_stage_is_tried_again_whole_or_not_at_all(tmp_path, task_type, retried):
+    log = failing_task("a.BError: b", properties=YARN)
+    for event in log.events:
+        event["Task Type"] = task_type
+        event.get("Stage Info", {})["RDD Info"] = [{"Barrier": True}]
+    advice = Verdict(tmp_path, log).findings[0]["advice"]
+    assert "maxFailures" not in advice and ("maxConsecutiveAttempts" in advice) == retried
 
 
 OOM = "java.lang.OutOfMemoryError: "

@@ -8,6 +8,7 @@ struct remedy {
     const char *advice;
     int64_t since;      /* the first release that has what the advice names */
     const char *raises; /* a setting that is the other way out, or NULL */
+    bool may_pass;
 };
 
 #define SINCE(major, minor) .since = SPARK_RELEASE(major, minor, 0)
@@ -86,13 +87,15 @@ static const struct remedy remedies[] = {
     {NAMES("ExpiredToken", "InvalidToken", "token has expired", "Failed to find any Kerberos tgt"),
      .advice = "The credentials ran out. Use ones that renew themselves, such as a role or a keytab"},
     {NAMES("SlowDown", "Slow Down", "reduce your request rate", "TooManyRequests", "ServerBusy"),
-     .advice = "The store limits the rate of requests. Read and write fewer and larger files, or run fewer tasks at once"},
+     .advice = "The store limits the rate of requests. Read and write fewer and larger files, or run fewer tasks at once",
+     .may_pass = true},
     {NAMES("Some data may have been lost", "OffsetOutOfRangeException", "KAFKA_DATA_LOSS"),
      .advice = "Kafka deleted records before they were read. Keep them for longer or read faster; the option failOnDataLoss=false goes on without them"},
     {NAMES("STATE_STORE_KEY_SCHEMA_NOT_COMPATIBLE", "STATE_STORE_VALUE_SCHEMA_NOT_COMPATIBLE", "StateSchemaNotCompatible"),
      .advice = "The query no longer fits the state in its checkpoint. Undo the change, or start from a new checkpoint"},
     {NAMES("SocketTimeoutException", "ConnectException", "UnknownHostException", "Connection refused", "Connection reset", "Communications link failure"),
-     .advice = "Another system did not answer. Check that it was up and can be reached from the cluster, and let its client try again"},
+     .advice = "Another system did not answer. Check that it was up and can be reached from the cluster",
+     .may_pass = true},
 
     {NAMES("ModuleNotFoundError", "ImportError"),
      .advice = "Install the module in the executors' Python, or ship it with --py-files or --archives"},
@@ -126,19 +129,20 @@ static const struct remedy *remedy_for(const struct inquiry *inquiry, struct roo
     return NULL;
 }
 
-bool advise_remedy(struct buf *advice, const struct inquiry *inquiry, const char *message)
+enum remedy_kind advise_remedy(struct buf *advice, const struct inquiry *inquiry,
+                               const char *message)
 {
     struct intern_pool texts = {0};
     const struct remedy *remedy = remedy_for(inquiry, root_cause_of(&texts, message));
 
     intern_release(&texts);
     if (!remedy)
-        return false;
+        return NO_REMEDY;
     buf_add_text(advice, remedy->advice);
     if (remedy->raises && can_set(inquiry, remedy->raises)) {
         buf_add_text(advice, ". Or ");
         raise_setting(advice, inquiry, remedy->raises);
     }
     buf_add_char(advice, '.');
-    return true;
+    return remedy->may_pass ? ERROR_MAY_PASS : REMEDY_NEEDED;
 }

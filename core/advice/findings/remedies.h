@@ -4,8 +4,14 @@
 
 #include "core/advice/findings/rules.h"
 
-/* Appends whole sentences about the root cause of `message`. False, and nothing is appended, if it
- * is not an error that has a known remedy. */
-bool advise_remedy(struct buf *advice, const struct inquiry *inquiry, const char *message);
+enum remedy_kind {
+    NO_REMEDY,      /* the error is not a known one, and nothing was appended */
+    REMEDY_NEEDED,  /* every try would fail alike */
+    ERROR_MAY_PASS, /* another try may work */
+};
+
+/* Appends whole sentences about the root cause of `message`. */
+enum remedy_kind advise_remedy(struct buf *advice, const struct inquiry *inquiry,
+                               const char *message);
 
 #endif

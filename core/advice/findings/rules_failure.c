@@ -36,11 +36,17 @@ static void advise_against_loss(const struct inquiry *inquiry, struct buf *advic
 void advise_failed_tasks(struct buf *advice, const struct inquiry *inquiry,
                          const struct stage_attempt *attempt, const char *message)
 {
-    if (advise_remedy(advice, inquiry, message))
+    enum remedy_kind remedy = advise_remedy(advice, inquiry, message);
+
+    if (remedy == NO_REMEDY)
+        buf_add_text(advice,
+                     "Fix the error in the code or the data; failed_tasks.csv lists the tries.");
+    /* A barrier stage that gives the job's result is never tried again. */
+    if (remedy == REMEDY_NEEDED ||
+        (attempt_is_barrier(attempt) && text_equal(attempt->task_type, "ResultTask")))
         return;
-    buf_add_text(advice, "Fix the error in the code or the data; failed_tasks.csv lists the tries. "
-                         "Only if it comes and goes, ");
-    /* Spark tries a barrier stage again as a whole, never one of its tasks. */
+    buf_add_text(advice, " Only if it comes and goes, ");
+    /* Spark tries any other barrier stage again as a whole, never one of its tasks. */
     if (attempt_is_barrier(attempt))
         raise_setting(advice, inquiry, MAX_STAGE_ATTEMPTS);
     else if (can_set(inquiry, MAX_FAILURES))
@@ -76,7 +82,7 @@ static void explain_retries(const struct inquiry *inquiry, const struct suspect 
     } else if (suspect->harm != HARM_NONE) {
         advise_failed_tasks(&out->advice, inquiry,
                             app_find_stage(inquiry->app, stage->id)->attempts, suspect->subject);
-    } else if (!advise_remedy(&out->advice, inquiry, suspect->subject)) {
+    } else if (advise_remedy(&out->advice, inquiry, suspect->subject) == NO_REMEDY) {
         buf_add_text(&out->advice, "Fix the error that failed_tasks.csv shows.");
         if (can_turn_on(inquiry, EXCLUDE_ON_FAILURE)) {
             buf_add_text(&out->advice, " If hosts.csv puts the failures on one host, ");
@@ -109,7 +115,8 @@ void advise_lost_executor(struct buf *advice, const struct inquiry *inquiry, con
                      "The executor that had the shuffle data was gone or too busy to answer: "
                      "its log tells why. ");
         advise_against_loss(inquiry, advice);
-    } else if (!text_contains_any(reason, full_disk) || !advise_remedy(advice, inquiry, reason)) {
+    } else if (!text_contains_any(reason, full_disk) ||
+               advise_remedy(advice, inquiry, reason) == NO_REMEDY) {
         buf_add_text(advice, "The executor's log, or its host's, tells why. ");
         advise_against_loss(inquiry, advice);
     }

@@ -100,7 +100,7 @@ static void advise_failure(struct buf *advice, const struct inquiry *inquiry,
         advise_lost_executor(advice, inquiry, failure->message);
     } else if (failure->attempt && failure->attempt->totals.failed) {
         advise_failed_tasks(advice, inquiry, failure->attempt, failure->message);
-    } else if (!advise_remedy(advice, inquiry, failure->message)) {
+    } else if (advise_remedy(advice, inquiry, failure->message) == NO_REMEDY) {
         buf_add_text(advice,
                      failure->message
                          ? "No task failed with it, so more tries or executors do not help. "
