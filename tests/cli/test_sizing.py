@@ -193,6 +193,7 @@ def test_idle_cores_and_the_tuner_name_the_size(tmp_path, settings, words, tuned
     assert "On 8 of its 32 cores the run would take about 1 h" in finding["evidence"]
     assert finding["advice"].startswith(f"Set {words}")
     assert f" to {next(iter(tuned.values()))}" in finding["advice"]
+    assert all(name in finding["advice"] for name in tuned)
     advice = tune(tmp_path, oversized(**settings))
     assert advice.settings == {f"spark.{name}": value for name, value in tuned.items()}
 

@@ -62,6 +62,8 @@ static void explain_gap(const struct inquiry *inquiry, const struct suspect *sus
 static void advise_fewest_cores(const struct inquiry *inquiry, struct buf *advice,
                                 struct size_setting size)
 {
+    static const char *const starts[] = {STARTING_EXECUTORS};
+
     if (!size.name && !runs_locally(inquiry)) {
         buf_printf(advice, "Give the cluster %" PRId64 " worker%s", size.executors,
                    plural(size.executors));
@@ -70,6 +72,9 @@ static void advise_fewest_cores(const struct inquiry *inquiry, struct buf *advic
     buf_add_text(advice, "Set ");
     name_setting(advice, inquiry, text_or(size.name, MASTER));
     buf_printf(advice, size.name ? " to %" PRId64 : " to local[%" PRId64 "]", size.value);
+    for (size_t i = 0; text_equal(size.name, MAX_EXECUTORS) && i < ARRAY_LEN(starts); i++)
+        if (setting_amount(&inquiry->site, starts[i]) > size.value)
+            buf_printf(advice, " and %s no higher", starts[i]);
 }
 
 static void advise_smaller_cluster(const struct inquiry *inquiry, struct buf *advice)
@@ -81,8 +86,6 @@ static void advise_smaller_cluster(const struct inquiry *inquiry, struct buf *ad
 
     if (sizing_saves(app)) {
         advise_fewest_cores(inquiry, advice, size);
-        if (has_minimum && setting_amount(&inquiry->site, MIN_EXECUTORS) > size.value)
-            buf_add_text(advice, " and " MIN_EXECUTORS " no higher");
     } else if (size.name) {
         lower_setting(advice, inquiry, has_minimum ? MIN_EXECUTORS : size.name);
     } else if (runs_locally(inquiry)) {

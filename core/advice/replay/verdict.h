@@ -10,6 +10,9 @@ static inline bool sizing_saves(const struct app_fact *app)
     return app->fewest_cores != NO_VALUE && app->fewest_cores < app->peak_cores;
 }
 
+/* Spark refuses to start if one of these is above MAX_EXECUTORS. */
+#define STARTING_EXECUTORS MIN_EXECUTORS, INITIAL_EXECUTORS, EXECUTOR_INSTANCES
+
 struct size_setting {
     const char *name; /* NULL where no setting decides, as in local mode and on Databricks */
     int64_t value;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/advice/detect.h"
-#include "core/advice/replay/replay.h"
+#include "core/advice/replay/study.h"
 #include "core/advice/replay/thresholds.h"
 #include "core/advice/replay/verdict.h"
 #include "core/base/human.h"
@@ -11,23 +11,6 @@
 #define MS_PER_HOUR 3600000
 #define HOUR_PLACES 4
 #define RATIO_PLACES 3
-/* A search is exact up to this many executors, and to one part in as many beyond. */
-#define SEARCH_STEPS_IN_SIZE 32
-
-struct trial {
-    int64_t cores;
-    struct replay replay;
-};
-
-struct study {
-    struct script script;
-    const struct prices *prices;
-    struct core_share share;
-    int64_t unit_cores;       /* the step of the answers: an executor or, locally, a task */
-    double barrier_cores;     /* below these, Spark refuses one of the stages */
-    double slot_cores;        /* the cores that a task takes up */
-    VEC(struct trial) trials; /* no size is played twice */
-};
 
 static bool is_asked(const struct profile_options *options)
 {
@@ -83,72 +66,6 @@ static const char *reason_against_advice(const struct app_fact *app, struct repl
     return NULL;
 }
 
-static void study_init(struct study *study, const struct profile *profile)
-{
-    const struct app *app = profile->app;
-    int64_t executor_cores = sizing_executor_cores(app);
-    bool is_local = true;
-
-    *study = (struct study){.prices = &profile->options->prices, .slot_cores = 1};
-    script_build(&study->script, app);
-    VEC_EACH (executor, app->executors)
-        is_local &= !(*executor)->cores || text_equal((*executor)->id, DRIVER_EXECUTOR_ID);
-    VEC_EACH (step, study->script.capacity)
-        if (step->cores == study->script.peak_cores && step->slots > 0)
-            study->slot_cores = (double)step->cores / (double)step->slots;
-    VEC_EACH (step, study->script.steps)
-        if (step->work && step->work->attempt->is_barrier)
-            study->barrier_cores =
-                fmax(study->barrier_cores, (double)step->work->ntasks * study->slot_cores);
-    study->share = core_share_of(&app->spark_properties, executor_cores);
-    study->unit_cores = MIN(is_local ? number_round(ceil(study->slot_cores)) : executor_cores,
-                            study->script.peak_cores);
-}
-
-static struct replay try_cores(struct study *study, int64_t cores)
-{
-    if ((double)cores < study->barrier_cores && cores < study->script.peak_cores)
-        return (struct replay){0};
-    VEC_EACH (trial, study->trials)
-        if (trial->cores == cores)
-            return trial->replay;
-
-    struct replay replay = replay_on(&study->script, cores, NULL);
-
-    VEC_PUSH(study->trials, (struct trial){cores, replay});
-    return replay;
-}
-
-static bool ends_within(struct replay replay, double limit_ms)
-{
-    return replay.ended && replay.duration_ms <= limit_ms;
-}
-
-/* The fewest cores, up to `enough`, on which the run takes no longer. It bisects whole units, from
- * what the amount of work and the trials so far prove. */
-static int64_t fewest_within(struct study *study, double limit_ms, int64_t enough, double task_ms)
-{
-    int64_t unit = study->unit_cores, high = (enough - 1) / unit + 1;
-    int64_t low = number_round(floor(task_ms * study->slot_cores / limit_ms / (double)unit)) - 1;
-
-    VEC_EACH (trial, study->trials)
-        if (trial->cores % unit == 0 && ends_within(trial->replay, limit_ms))
-            high = MIN(high, trial->cores / unit);
-    VEC_EACH (trial, study->trials)
-        if (trial->cores / unit < high && !ends_within(trial->replay, limit_ms))
-            low = MAX(low, trial->cores / unit);
-    for (low = MAX(low, 0); high - low > MAX(1, high / SEARCH_STEPS_IN_SIZE);) {
-        double geometric_mean = sqrt((double)MAX(low, 1) * (double)high);
-        int64_t middle = MIN(MAX(number_round(geometric_mean), low + 1), high - 1);
-
-        if (ends_within(try_cores(study, middle * unit), limit_ms))
-            high = middle;
-        else
-            low = middle;
-    }
-    return high > enough / unit ? enough : high * unit;
-}
-
 static void advise(struct study *study, struct replay own, struct replay unlimited,
                    struct app_fact *app)
 {
@@ -157,8 +74,8 @@ static void advise(struct study *study, struct replay own, struct replay unlimit
     int64_t widest = number_round(
         ceil((double)unlimited.peak_tasks * study->slot_cores / (double)study->unit_cores) *
         (double)study->unit_cores);
-    int64_t fewest = fewest_within(study, fewest_limit_ms, app->peak_cores, own.task_ms);
-    struct replay lean = try_cores(study, fewest);
+    int64_t fewest = study_fewest_within(study, fewest_limit_ms, app->peak_cores, own.task_ms);
+    struct replay lean = study_try(study, fewest);
 
     if (lean.core_ms >= own.core_ms) { /* as when executors were seldom all there */
         fewest = app->peak_cores;
@@ -168,16 +85,16 @@ static void advise(struct study *study, struct replay own, struct replay unlimit
     app->fewest_cores_ms = number_round(lean.duration_ms);
     app->core_ms_saved = number_round(own.core_ms - lean.core_ms);
     app->cost_saved = prices_cost(study->prices, study->share, app->core_ms_saved);
-    app->most_useful_cores = fewest_within(
+    app->most_useful_cores = study_fewest_within(
         study, useful_limit_ms,
-        ends_within(own, useful_limit_ms) ? app->peak_cores : MAX(widest, app->peak_cores),
+        replay_ends_within(own, useful_limit_ms) ? app->peak_cores : MAX(widest, app->peak_cores),
         own.task_ms);
     app->shortest_ms = number_round(unlimited.duration_ms);
 }
 
 static struct what_if_size size_row(struct study *study, int64_t cores)
 {
-    struct replay replay = try_cores(study, cores);
+    struct replay replay = study_try(study, cores);
     int64_t core_ms = replay.ended ? number_round(replay.core_ms) : NO_VALUE;
     double used_ms = replay.task_ms * cores_per_task(study->script.app);
 
@@ -224,7 +141,7 @@ static void study_run(struct what_if *what_if, struct study *study,
                       const struct profile_options *options, struct app_fact *app)
 {
     struct played_step *played = xcalloc(study->script.steps.len, sizeof *played);
-    struct replay own = try_cores(study, app->peak_cores);
+    struct replay own = study_try(study, app->peak_cores);
     struct replay unlimited = replay_on(&study->script, UNLIMITED_CORES, played);
 
     if (own.ended && unlimited.ended) {
@@ -254,8 +171,7 @@ void what_if_answer(struct what_if *what_if, const struct profile *profile, stru
         return;
     study_init(&study, profile);
     study_run(what_if, &study, profile->options, app);
-    script_release(&study.script);
-    VEC_RELEASE(study.trials);
+    study_release(&study);
 }
 
 void what_if_describe(const struct profile *profile, struct buf *report)

@@ -5,7 +5,7 @@
 
 void tune_executor_count(struct sheet *sheet, const struct profile *profile)
 {
-    static const char *const starts[] = {MIN_EXECUTORS, INITIAL_EXECUTORS, EXECUTOR_INSTANCES};
+    static const char *const starts[] = {STARTING_EXECUTORS};
     const struct app_fact *app = &profile->facts->app;
     struct size_setting size = sizing_setting(profile->app, app, &sheet->now);
     int64_t executor_cores = sizing_executor_cores(profile->app);
@@ -18,7 +18,6 @@ void tune_executor_count(struct sheet *sheet, const struct profile *profile)
 
     bool is_maximum = text_equal(size.name, MAX_EXECUTORS);
 
-    /* Spark refuses to start with more executors than the maximum. */
     for (size_t i = 0; is_maximum && i < ARRAY_LEN(starts); i++)
         if (sheet_number(sheet, starts[i]) > size.value &&
             (sheet_fixed(sheet, starts[i]) || sheet_excludes(sheet, starts[i])))
