@@ -1,6 +1,6 @@
 # README.md beside this file explains these.
 FUZZ_CC ?= clang
-FUZZ_TARGETS ?= cursor events containers frames folders texts stores
+FUZZ_TARGETS ?= cursor events containers frames folders texts stores mcp
 FUZZ_SECONDS ?= 300
 FUZZ_BUILD = $(BUILD)/fuzz
 FUZZ_WRAPPED = transfer_start transfer_next transfer_answer transfer_free

@@ -20,6 +20,7 @@ SIZES = {
     "folders": (32_768, 300),
     "texts": (4096, 5000),
     "stores": (4096, 10_000),
+    "mcp": (2048, 10_000),
 }
 # A zstd frame may ask for a window of 1 GiB.
 CAPS = ["-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=1100"]

@@ -24,6 +24,7 @@ SOURCES = {
     "folders": ["core/table", "core/folder", "core/advice/findings"],
     "texts": ["core/input", "core/advice/tuner"],
     "stores": ["core/input/remote"],
+    "mcp": ["cmd/ask"],
 }
 MAX_WORD_BYTES = 60
 
@@ -214,6 +215,17 @@ def texts():
     return with_selectors(by_reader)
 
 
+def mcp():
+    calls = {"overview": {}, "run": {"id": "a"}, "compare": {"id": "a", "base": None}}
+    calls |= {"tables": {"name": "hosts"}, "job_history": {"job": "a"}}
+    calls |= {"query": {"sql": "SELECT 1.5 AS a, 'b', x'ff' UNION SELECT 1, host, 2 FROM hosts"}}
+    requests = [("tools/call", {"name": name, "arguments": given}) for name, given in calls.items()]
+    requests += [("initialize", {"protocolVersion": "2025-06-18"}), ("tools/list", {})]
+    messages = [{"jsonrpc": "2.0", "id": 1, "method": m, "params": p} for m, p in requests]
+    return [json.dumps(message).encode() for message in [*messages, messages[:2]]]
+
+
 SEEDS = {
-    make.__name__: make for make in (cursor, events, containers, frames, folders, texts, stores)
+    make.__name__: make
+    for make in (cursor, events, containers, frames, folders, texts, stores, mcp)
 }
