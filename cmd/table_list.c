@@ -13,7 +13,8 @@
 static void add_tables(table_list *tables, const char *folder, const struct table_def *const *list)
 {
     for (; *list; list++)
-        VEC_PUSH(*tables, (struct located_table){folder, *list, false});
+        VEC_PUSH(*tables, (struct located_table){
+                              folder, *list, *list == &alerts_table || *list == &job_trends_table});
 }
 
 static void list_tables(table_list *tables)

@@ -4,6 +4,11 @@
 #include "core/folder/catalog.h"
 #include "scheduler/status.h"
 
+int answer_trends(struct store *store, struct trends *trends, struct err *err)
+{
+    return trends_make(trends, store, &(struct trends_options){.since_ms = NO_VALUE}, err);
+}
+
 int answer_run(struct store *store, const char *name, struct printer *printer, struct err *err)
 {
     struct run_view view = {0};
@@ -28,6 +33,23 @@ static int add_status_table(struct store *store, struct err *err)
     for (size_t i = 0; rc == 0 && i < status.rows.len; i++)
         rc = guest_table_add(&guest, &status.rows.items[i], err);
     status_release(&status);
+    return rc;
+}
+
+/* Both at once, since judging the history is the costly part. */
+static int add_trends_tables(struct store *store, struct err *err)
+{
+    struct trends trends = {0};
+    struct guest_table guest;
+    int rc = answer_trends(store, &trends, err);
+
+    guest_table_open(&guest, store, &alerts_table, false);
+    for (size_t i = 0; rc == 0 && i < trends.alerts.len; i++)
+        rc = guest_table_add(&guest, &trends.alerts.items[i].row, err);
+    guest_table_open(&guest, store, &job_trends_table, false);
+    for (size_t i = 0; rc == 0 && i < trends.jobs.len; i++)
+        rc = guest_table_add(&guest, &trends.jobs.items[i].row, err);
+    trends_release(&trends);
     return rc;
 }
 
@@ -57,6 +79,8 @@ static int add_table(struct store *store, const char *name, struct err *err)
 {
     if (is_called(&status_table, name))
         return add_status_table(store, err) < 0 ? -1 : 1;
+    if (is_called(&alerts_table, name) || is_called(&job_trends_table, name))
+        return add_trends_tables(store, err) < 0 ? -1 : 1;
     for (size_t i = 0; i < catalog_len; i++)
         if (is_called(catalog[i].view->table, name))
             return add_folder_table(store, catalog[i].view->table, err) < 0 ? -1 : 1;

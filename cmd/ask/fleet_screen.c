@@ -6,8 +6,10 @@
 #include "core/base/human.h"
 #include "core/fleet/ranking.h"
 #include "core/fleet/totals.h"
+#include "core/fleet/trends/news.h"
 #include "scheduler/status.h"
 
+#define MAX_ALERTS 5
 #define MAX_RANKED 10
 #define DETAIL_INDENT 5
 
@@ -41,6 +43,7 @@ struct fleet_view {
     struct folder_list list;
     struct user_row total;
     struct status_list unread;
+    struct trends trends;
 };
 
 static void print_ranking(const struct ranking *ranking, struct printer *printer)
@@ -77,6 +80,10 @@ static void print_rows(const struct fleet_view *fleet, struct printer *printer)
 
     ranking_make(&ranking, fleet->list.folders.items, fleet->list.folders.len);
     print_ranking(&ranking, printer);
+    printer_begin_table(printer, alerts_table.name, &alerts_table);
+    VEC_EACH (alert, fleet->trends.alerts)
+        printer_add_row(printer, &alert->row);
+    printer_end_table(printer);
     printer_add_record(printer, "totals", &user_summary_table, &fleet->total);
     printer_add_table(printer, "unreadLogs", &status_table, fleet->unread.rows.items,
                       fleet->unread.rows.len);
@@ -104,6 +111,29 @@ static void add_totals(struct screen *screen, const struct fleet_view *fleet)
                    "%zu of the last sweep's logs could not be read. %s: %s", fleet->unread.rows.len,
                    fleet->unread.rows.items->log_address,
                    text_or(fleet->unread.rows.items->description, ""));
+}
+
+static void add_alerts(struct screen *screen, const struct trends *trends, size_t max_alerts)
+{
+    size_t nshown = MIN(trends->alerts.len, max_alerts);
+    struct buf title = {0};
+
+    if (nshown < trends->alerts.len)
+        screen_heading(screen, "Alerts (%zu of %zu; 'sparkprof trends' has them all):", nshown,
+                       trends->alerts.len);
+    else if (nshown)
+        screen_heading(screen, "Alerts:");
+    for (size_t i = 0; i < nshown; i++) {
+        buf_reset(&title);
+        alert_add_title(&title, &trends->alerts.items[i]);
+        screen_add(
+            screen,
+            (struct paragraph){.indent = 2, .max_lines = 1, .colour = screen->palette->yellow},
+            "%s", buf_text(&title));
+        screen_add(screen, (struct paragraph){.indent = DETAIL_INDENT, .max_lines = 2}, "%s",
+                   text_or(trends->alerts.items[i].row.evidence, ""));
+    }
+    buf_release(&title);
 }
 
 /* The ranking's own words, with its headings set off and its long lines broken. */
@@ -137,6 +167,7 @@ static void print_screen(const struct fleet_view *fleet, FILE *out)
 
     for (size_t max_jobs = MAX_RANKED; max_jobs > 0; max_jobs--) {
         screen_rewind(&screen, mark);
+        add_alerts(&screen, &fleet->trends, MIN(max_jobs + 1, MAX_ALERTS));
         add_ranking(&screen, fleet, max_jobs);
         if (screen.nlines <= SCREEN_MAX_LINES)
             break;
@@ -163,11 +194,14 @@ int answer_fleet(struct store *store, struct printer *printer, struct err *err)
 
     if (rc == 0)
         rc = load_unread(&fleet.unread, store->directory, err);
+    if (rc == 0)
+        rc = answer_trends(store, &fleet.trends, err);
     fleet.total = fleet_sum_all(fleet.list.folders.items, fleet.list.folders.len);
     if (rc == 0 && printer->format == FORMAT_TEXT)
         print_screen(&fleet, printer->out);
     else if (rc == 0)
         print_rows(&fleet, printer);
+    trends_release(&fleet.trends);
     status_release(&fleet.unread);
     folder_list_release(&fleet.list);
     return rc;

@@ -24,6 +24,13 @@ static int tell_fleet(const struct mcp_workplace *at, const char *const *argumen
     return answer_fleet(at->store, &(struct printer){.out = at->out}, err);
 }
 
+static int tell_alerts(const struct mcp_workplace *at, const char *const *arguments,
+                       struct err *err)
+{
+    (void)arguments;
+    return print_sql(at, "SELECT * FROM alerts", NULL, err);
+}
+
 static int tell_run(const struct mcp_workplace *at, const char *const *arguments, struct err *err)
 {
     return answer_run(at->store, arguments[0], &(struct printer){.out = at->out}, err);
@@ -119,9 +126,14 @@ static int tell_tables(const struct mcp_workplace *at, const char *const *argume
 
 const struct mcp_tool mcp_tools[] = {
     {.name = "overview",
-     .meaning = "The whole cluster on one screen: failures by their error, and the jobs that are "
-                "most worth fixing.",
+     .meaning =
+         "The whole cluster on one screen: alerts, failures by their error, and the jobs that are "
+         "most worth fixing.",
      .run = tell_fleet},
+    {.name = "alerts",
+     .meaning = "The jobs that fail, are missing, or have become slower or costlier against their "
+                "own history, as CSV, the worst first, with cause and evidence.",
+     .run = tell_alerts},
     {.name = "job_history",
      .meaning = "The last 60 runs of a job as CSV, the newest first, with time, data and outcome.",
      .run = tell_history,

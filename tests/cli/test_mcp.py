@@ -34,6 +34,7 @@ def call(fleet, tool, *, options=(), fails=False, **arguments):
 def test_an_assistant_can_learn_why_a_job_was_slow(fleet):
     before = read_tree(fleet)
     assert call(fleet, "overview") == ask("show", fleet).stdout
+    assert '"failing","export"' in call(fleet, "alerts")
     history = call(fleet, "job_history", job="billing").splitlines()
     assert len(history) == 13 and '"billing-11"' in history[1]
     comparison = call(fleet, "compare", id="billing")

@@ -51,7 +51,7 @@ def test_an_output_answers_by_id_by_job_and_by_folder(fleet):
     assert read_tree(fleet.root) == before
 
 
-def test_the_fleets_screen_and_its_rows(fleet):
+def test_the_fleets_screen_and_its_rows(fleet, tmp_path):
     screen = ask("show", fleet.root).stdout
     assert screen.startswith("13 applications, 1 failed, 0 unfinished\n")
     assert "1 of the last sweep's logs could not be read" in screen
@@ -59,6 +59,8 @@ def test_the_fleets_screen_and_its_rows(fleet):
     data = json.loads(ask("show", "--format", "json", fleet.root).stdout)
     assert data["ranking"][0].items() >= {"job": "billing", "appId": "billing-11"}.items()
     assert [group["latestAppId"] for group in data["failures"]] == ["export-1"]
+    trends = json.loads(ask("trends", "--format", "json", "-o", tmp_path, fleet.root).stdout)
+    assert data["alerts"] == trends["alerts"] and "  failing: export" in screen
     assert data["totals"]["applications"] == 13 and len(data["unreadLogs"]) == 1
 
 

@@ -27,10 +27,11 @@ static bool run_tool(void *context, const struct mcp_call *call, struct buf *rep
         sqlite3_progress_handler(store.db.connection, MAX_SQLITE_STEPS, interrupt, NULL);
     }
 
-    int changes = sqlite3_total_changes(store.db.connection);
     bool succeeded = fuzz_succeeded(call->tool->run(&at, call->arguments, &err), &err);
 
-    REQUIRE(changes == sqlite3_total_changes(store.db.connection), "a tool changed the store");
+    REQUIRE(database_run(&store.db,
+                         database_prepare(&store.db, "SELECT 1 FROM applications", "")) == NO_VALUE,
+            "a tool added a run");
     fflush(at.out);
     buf_add(reply, text, (size_t)MIN(MAX(ftell(at.out), 0), (long)sizeof text));
     fclose(at.out);

@@ -11,6 +11,7 @@ from support.program import PROGRAM
 SDK = "@modelcontextprotocol/sdk@1.32.3"
 CALLS = {
     "overview": ({}, "13 applications"),
+    "alerts": ({}, "failing"),
     "job_history": ({"job": "billing"}, "billing-11"),
     "run": ({"id": "export-1"}, "no such bucket"),
     "compare": ({"id": "billing"}, "skew"),
