@@ -1,7 +1,6 @@
 """What every store must do alike, and what is particular to each, against stand-ins."""
 
 import collections
-import contextlib
 import json
 import threading
 
@@ -16,21 +15,11 @@ from support.inputs import (
     write_files,
     zipped,
 )
-from support.stores import AWS_KEYS, LOG, STORES, hadoop_refusal, padded, refusal, s3, webhdfs
+from support.stores import AWS_KEYS, LOG, STORES, hadoop_refusal, padded, refusal, s3, store, webhdfs
 from support.web import Reply, serve
 
 ODD = "a b+c=d&é%41#?"
 each_store = pytest.mark.parametrize("kind", STORES)
-
-
-@contextlib.contextmanager
-def store(kind, files, before=lambda _: None):
-    """BEFORE sees each request first, and may answer it."""
-    stand_in, describe = STORES[kind]
-    answer = stand_in(files)
-    with serve(lambda request: before(request) or answer(request)) as server:
-        server.root, server.settings = describe(server)
-        yield server
 
 
 def app_ids(done):

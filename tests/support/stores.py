@@ -2,6 +2,7 @@
 lists PAGE of them at a time, and checks signatures by working them out independently."""
 
 import base64
+import contextlib
 import hashlib
 import hmac
 import zlib
@@ -9,7 +10,7 @@ from urllib.parse import quote, quote_plus, unquote
 from xml.sax.saxutils import escape
 
 from support.inputs import small_log, split_lines
-from support.web import Reply, json_reply, ranged
+from support.web import Reply, json_reply, ranged, serve
 
 LOG = small_log(tasks=40)
 SECRET = "hush/hush+1"
@@ -199,3 +200,13 @@ STORES = {
     ),
     "hdfs": (webhdfs, lambda server: (f"webhdfs://{server.host}", {})),
 }
+
+
+@contextlib.contextmanager
+def store(kind, files, before=lambda _: None):
+    """BEFORE sees each request first, and may answer it."""
+    stand_in, describe = STORES[kind]
+    answer = stand_in(files)
+    with serve(lambda request: before(request) or answer(request)) as server:
+        server.root, server.settings = describe(server)
+        yield server
