@@ -15,7 +15,17 @@ from support.inputs import (
     write_files,
     zipped,
 )
-from support.stores import AWS_KEYS, LOG, STORES, hadoop_refusal, padded, refusal, s3, store, webhdfs
+from support.stores import (
+    AWS_KEYS,
+    LOG,
+    STORES,
+    hadoop_refusal,
+    padded,
+    refusal,
+    s3,
+    store,
+    webhdfs,
+)
 from support.web import Reply, serve
 
 ODD = "a b+c=d&é%41#?"
