@@ -3,6 +3,7 @@
 #include "cmd/run.h"
 #include "core/base/human.h"
 #include "core/fleet/trends/news.h"
+#include "core/render/site.h"
 #include "scheduler/terminal.h"
 
 #define PLAIN_WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@+=~"
@@ -102,6 +103,7 @@ static void tell(const struct trends *trends, const struct news *news, bool only
 
 struct report {
     const struct settings *settings;
+    const char *directory; /* of the output */
     struct trends trends;
 };
 
@@ -109,7 +111,11 @@ static int fill_directory(void *context, const char *staged, struct err *err)
 {
     const struct report *report = context;
 
-    return trends_write(&report->trends, staged, err);
+    if (trends_write(&report->trends, staged, err) < 0)
+        return -1;
+    return report->settings->profile.html
+               ? trends_page_write(&report->trends, report->directory, staged, err)
+               : 0;
 }
 
 static int announce(const struct settings *settings, const struct trends *trends,
@@ -136,7 +142,7 @@ int trends_report(const struct settings *settings, struct store *store, int64_t 
 {
     const struct trends_options options = {settings->profile.prices, settings->group_by, since_ms,
                                            settings->profile.style.raw_csv};
-    struct report report = {.settings = settings};
+    struct report report = {.settings = settings, .directory = output->directory};
     struct err err;
     int status = EXIT_DONE;
 

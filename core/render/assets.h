@@ -11,5 +11,6 @@ extern const char asset_page_html[], asset_page_css[];
 extern const char asset_fleet_html[], asset_fleet_js[];
 extern const char asset_app_html[], asset_app_js[];
 extern const char asset_diff_html[], asset_diff_js[];
+extern const char asset_trends_html[], asset_trends_js[];
 
 #endif

@@ -183,7 +183,7 @@ int diff_page_write(const struct diff_page_side *base, const struct diff_page_si
     page_add_table(&to.page, &page_comparison_table, &comparison, 1);
     unread_add_to_page(base ? &base->unread : &(struct unread_logs){0}, &to.page, "base_unread");
     unread_add_to_page(&current->unread, &to.page, "new_unread");
-    if (links_open(&to.links, directory, err) == 0 &&
+    if (links_open(&to.links, profile_directory, DIFF_DIRECTORY, err) == 0 &&
         add_tables(&to, directory, options->style.raw_csv, err) == 0 &&
         add_runs(&to, base ? base : current, "base_runs", err) == 0 &&
         add_runs(&to, current, "new_runs", err) == 0)

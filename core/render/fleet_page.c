@@ -63,7 +63,7 @@ static int add_apps(struct fleet_page *to, const char *directory, struct err *er
 {
     struct links links = {0};
 
-    if (links_open(&links, directory, err) < 0)
+    if (links_open(&links, directory, NULL, err) < 0)
         return -1;
     page_begin_table(&to->page, &page_apps_table);
     VEC_EACH (folder, to->apps->folders) {

@@ -4,13 +4,13 @@
 #include "core/input/address.h"
 #include "core/render/page.h"
 
-int links_open(struct links *links, const char *directory, struct err *err)
+int links_open(struct links *links, const char *directory, const char *report, struct err *err)
 {
     char *real = realpath(directory, NULL);
 
     if (!real)
         return err_errno(err, "cannot find '%s'", directory);
-    links->site = xasprintf("%s/", real);
+    links->site = report ? xasprintf("%s/%s/", real, report) : xasprintf("%s/", real);
     free(real);
     return 0;
 }

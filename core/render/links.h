@@ -14,8 +14,8 @@ struct links {
     struct buf url;
 };
 
-/* For a page in `directory`, which must exist. */
-int links_open(struct links *links, const char *directory, struct err *err);
+/* For the page of `directory`, which must exist, or of its `report` folder, which need not yet. */
+int links_open(struct links *links, const char *directory, const char *report, struct err *err);
 /* NULL if `folder` has no page. The text lasts until the next call. */
 const char *links_to(struct links *links, const char *folder);
 void links_close(struct links *links);

@@ -3,6 +3,7 @@
 #define CORE_RENDER_SITE_H
 
 #include "core/fleet/diff/diff.h"
+#include "core/fleet/trends/trends.h"
 #include "core/render/unread.h"
 
 /* index.html. The applications are in the order of their starts. */
@@ -21,5 +22,9 @@ struct diff_page_side {
 int diff_page_write(const struct diff_page_side *base, const struct diff_page_side *current,
                     const struct diff_options *options, const char *profile_directory,
                     struct err *err);
+
+/* index.html in `staged_directory`, which will become trends/ of `profile_directory`. */
+int trends_page_write(const struct trends *trends, const char *profile_directory,
+                      const char *staged_directory, struct err *err);
 
 #endif

@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from support.eventlog import EventLog, node, task
+from support.eventlog import START, EventLog, node, task
 from support.pictures import HOSTILE, hostile_log, read_page
 from support.program import LOGS, run
 
@@ -56,6 +56,19 @@ def test_the_fleet_page_lists_the_logs_that_failed(tmp_path):
     [failure], _ = read_page(result.root / "index.html")["unread_logs"]
     row = result.row("profiling_status", Status="FAILURE")
     assert failure == {"log": row["Event Log"], "why": row["Description"]}
+
+
+def test_the_trends_page_links_each_run_to_its_page(tmp_path):
+    for night in range(3):
+        log = EventLog(f"app-{night}", "etl", start=START + night * 86_400_000)
+        log.job([task(1000)], failure="boom" if night == 2 else None)
+        log.write(tmp_path / f"logs/{night}")
+    result = run(tmp_path / "out", "--html", "--trends", tmp_path / "logs")
+    page = read_page(result.root / "trends/index.html")
+    assert [row["page"] for row in page["runs"][0]] == [f"../app-{n}/index.html" for n in range(3)]
+    [alert], _ = page["alerts"]
+    assert alert.pop("page") == "../app-2/index.html"
+    assert [as_csv(alert)] == result.table("trends/alerts")
 
 
 def test_merge_links_only_to_pages_that_exist(tmp_path):

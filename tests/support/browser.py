@@ -152,7 +152,7 @@ class Browser:
 
     def overflowing(self):
         """What is wider than its place, and so is cut off, overlaps or scrolls sideways."""
-        script = """return [...document.querySelectorAll("html, .scroll, .tools, td, dd, h2")]
+        script = """return [...document.querySelectorAll("html, .scroll, .tools, th, td, dd, h2")]
             .filter((e) => e.scrollWidth > e.clientWidth + 1)
             .map((e) => `${e.localName}.${e.className}: ${e.textContent.slice(0, 60)}`)"""
         return self.script(script)

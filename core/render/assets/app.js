@@ -65,13 +65,14 @@ function showFindings() {
 }
 
 function showAdvice() {
-  const notes = loadTable("tuner_notes").rows.map((note) => el("p.muted", note.text));
+  const notes = loadTable("tuner_notes").rows.map((note) => note.text);
+  const changes = loadTable("setting_changes");
   const recommended = (row) =>
     row.recommended === null
       ? el("span.muted", "cannot be worked out")
       : settingValue(row.recommended);
   const why = (row) => [row.reason, row.needsCluster && " Leave it out in local mode."];
-  addTable("advice", loadTable("setting_changes"), {
+  addTable("advice", changes, {
     columns: [
       { key: "setting", label: "Setting", kind: "code" },
       { key: "current", label: "Now", cell: (row) => settingValue(row.current), kind: "brief" },
@@ -79,9 +80,12 @@ function showAdvice() {
       { key: "reason", label: "Why", cell: why, kind: "prose" },
     ],
     pageSize: 8,
-    empty: "The auto-tuner has no setting to recommend.",
+    empty: notes[0] ?? "The auto-tuner has no setting to recommend.",
   });
-  addTo("advice", notes);
+  addTo(
+    "advice",
+    notes.slice(changes.total ? 0 : 1).map((note) => el("p.muted", note)),
+  );
 }
 
 function showStreams() {

@@ -76,7 +76,7 @@ function fromTo(row, name) {
 function runLine(app, side) {
   const run = runOf(app, side);
   if (!run) return null;
-  const started = el("span.id", show(run.appStartTime, "epoch ms"));
+  const started = el("time", show(run.appStartTime, "epoch ms"));
   const about = el(
     "div.muted.small",
     pageLink(run.folder, null, inWords(side)),

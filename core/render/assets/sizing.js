@@ -64,7 +64,7 @@ function pathTable(path) {
       { key: "took", label: "Took", unit: "ms", value: (row) => row.endTime - row.startTime },
       {
         key: "shortestMs",
-        label: "On any number of cores",
+        label: "At best",
         cell: (row) => timeBar(row.shortestMs, longest),
       },
     ],
@@ -78,7 +78,7 @@ export function showSizing(app) {
   const path = loadTable("critical_path");
   addTo(
     "size",
-    el("p", loadTable("sizing").rows[0].text),
+    el("p", loadTable("sizing").rows[0].text.replace(/^\s*Size: /, "")),
     sizes.length > 1 && curves(app, sizes),
     path.total > 0 && [
       el("h3", "The critical path: what no number of cores would shorten"),

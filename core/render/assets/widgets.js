@@ -81,15 +81,15 @@ export function idLine(id, ...more) {
   return el("div.muted.small", el(spec, id), more);
 }
 
-/** A link to another page of the output, which learns from the query where the reader came from. */
+/** An application's page learns from the query which page of its own output the reader came from. */
+export function pageAddress(page, from, place) {
+  const besideUs = { fleet: /^[^/]+\/[^/]+$/, trends: /^\.\.\/[^/]+\/[^/]+$/ }[from]?.test(page);
+  return `${page}${besideUs ? `?${from}` : ""}${place ? `#${place}` : ""}`;
+}
+
+/** Plain text if the application has no page. */
 export function pageLink(page, from, label, place) {
-  if (!page) return el("span", label);
-  const inThisOutput = /^(\.\.\/)?[^/]+\/[^/]+$/.test(page) && from;
-  return el(
-    "a",
-    { href: `${page}${inThisOutput ? `?${from}` : ""}${place ? `#${place}` : ""}` },
-    label,
-  );
+  return page ? el("a", { href: pageAddress(page, from, place) }, label) : el("span", label);
 }
 
 /** Where on its application's page a finding is best seen. */

@@ -1,0 +1,87 @@
+"""trends/index.html."""
+
+import pytest
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.keys import Keys
+
+from support.browser import PHONE
+from support.eventlog import START, EventLog, exception, node, task
+from support.pictures import HOSTILE
+from support.program import run
+
+DAY = 86_400_000
+NIGHTS = 24
+FIRST_SKEWED = 18
+
+
+def night(name, number):
+    log = EventLog(f"{name[:4]}-{number}", name, start=START + number * DAY, executors=2)
+    tasks = [task(20_000 + 300 * (number * 7 % 5), shuffle_rows=1000)] * 40
+    failure = None
+    if name == "rank" and number >= FIRST_SKEWED:
+        tasks = [*tasks, task(300_000, shuffle_rows=10**8, executor=2)]
+    if name == "load" and number == NIGHTS - 1:
+        tasks = [task(100, reason=exception("java.io.IOException", "disk full"))] * 4
+        failure = "java.io.IOException: disk full"
+    with log.query(name, node(name), error=failure or ""):
+        log.job(tasks, failure=failure)
+    return log
+
+
+@pytest.fixture(scope="module")
+def trends(tmp_path_factory):
+    """One job has been skewed for six nights, one failed last night, and one is steady."""
+    base = tmp_path_factory.mktemp("trends")
+    for job, name in enumerate(["rank", "load", f"calm {HOSTILE}"]):
+        for number in range(NIGHTS):
+            night(name, number).write(base / f"logs/{job}-{number}")
+    return run(base / "out", "--html", "--trends", base / "logs")
+
+
+@pytest.fixture
+def page(browser, trends):
+    browser.open(trends.root / "trends/index.html")
+
+
+def test_the_alerts_are_those_of_the_csv_file_and_the_page_fits(browser, trends, page):
+    alerts = trends.table("trends/alerts")
+    assert (
+        browser.column("#alerts", "Alert") == [a["alert"] for a in alerts] == ["failing", "slower"]
+    )
+    assert all(alert["evidence"] in browser.text("#alerts") for alert in alerts)
+    browser.open_all_rows()
+    assert len(browser.texts("#jobs .drawing")) == 3 and not browser.texts("img, .cards")
+    browser.resize(PHONE)
+    assert browser.overflowing() == []
+
+
+def test_a_chart_has_the_band_and_the_change_and_its_runs_lead_to_their_pages(browser, page):
+    browser.find("#alerts .expand").click()
+    browser.find("#alerts tr:last-child .expand").send_keys(Keys.ENTER)
+    runs = browser.driver.find_elements("css selector", "#alerts circle")
+    assert len(runs) == NIGHTS and browser.find("#alerts .band").rect["height"] > 50
+    rule_x = browser.find("#alerts .rule path").rect["x"]
+    assert rule_x == pytest.approx(runs[FIRST_SKEWED].rect["x"], abs=8)
+    ActionChains(browser.driver, duration=0).move_to_element(runs[3]).click().perform()
+    browser.wait_for_page("rank")
+    assert "rank-3 " in browser.text("#about")
+    browser.back()
+    browser.find("#alerts .drawing").send_keys(Keys.END, Keys.LEFT)
+    assert browser.tooltip().endswith(f"rank-{NIGHTS - 2}")
+    browser.type(Keys.ENTER)
+    browser.wait_for_page("rank")
+    assert f"rank-{NIGHTS - 2} " in browser.text("#about")
+    browser.follow("#trends", "Trends")
+
+
+def test_two_links_reach_the_task_and_host_behind_a_slower_job(browser, page):
+    browser.tab_to("#alerts a", "rank")
+    browser.type(Keys.ENTER)
+    browser.wait_for_page("rank")
+    browser.press("findings", "Stage 0")
+    assert browser.texts(".slowest strong") == ["task 40", "host-2"]
+
+
+def test_one_link_reaches_the_error_of_a_failing_job(browser, page):
+    browser.follow("#alerts a", "load")
+    assert "disk full" in browser.text("#trouble")
