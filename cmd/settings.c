@@ -202,6 +202,7 @@ int settings_parse(struct settings *settings, int argc, char **argv, struct err 
         settings->sweep.filters.started_since_ms =
             settings->recent.now_ms - settings->recent.length_ms;
     settings->trends |= settings->group_by || settings->fail_on_alert || settings->webhook;
+    settings->profile.wants_savings = settings->trends;
     settings->diff.style = settings->profile.style;
     settings->sweep.raw_csv = settings->profile.style.raw_csv;
     free(parser.values);

@@ -25,7 +25,7 @@ struct profile_options {
     bool html;
     bool auto_tuner;
     struct core_list what_if_cores;
-    bool wants_sizing; /* the replay's answers in the facts, without its tables */
+    bool wants_savings; /* of a run with idle cores, however long its replay takes */
     struct prices prices;
     const char *tables;   /* the list of --tables; NULL: all */
     const char *platform; /* NULL: read it from the log */

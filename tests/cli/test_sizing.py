@@ -72,11 +72,13 @@ def test_no_table_unless_asked(tmp_path):
     assert not result.table("app-1/what_if") and not result.table("app-1/critical_path")
 
 
-@pytest.mark.parametrize(("count", "fewest"), [(20000, "4"), (20001, "")])
-def test_idle_cores_get_an_answer_unasked_where_that_is_quick(tmp_path, count, fewest):
+@pytest.mark.parametrize(
+    ("count", "options", "fewest"), [(20000, [], "4"), (20001, [], ""), (20001, ["--trends"], "4")]
+)
+def test_idle_cores_get_an_answer_unasked_where_that_is_quick(tmp_path, count, options, fewest):
     log = cluster(4, executors=2)
     job_at(log, HOUR, tasks(count, 1))
-    assert answers(tmp_path, log)["fewestCores"] == fewest
+    assert answers(tmp_path, log, *options)["fewestCores"] == fewest
 
 
 def narrow_after_driver(driver_ms):

@@ -20,8 +20,8 @@ static bool is_asked(const struct profile_options *options)
 /* idle_cores wants the answers too, but only where nobody would notice the time that they take. */
 static bool is_wanted(const struct profile_options *options, const struct app_fact *app)
 {
-    return is_asked(options) || options->wants_sizing ||
-           (has_idle_cores(app) && app->tasks <= UNASKED_MAX_TASKS);
+    return is_asked(options) ||
+           (has_idle_cores(app) && (options->wants_savings || app->tasks <= UNASKED_MAX_TASKS));
 }
 
 static bool lacks_times(const struct app *app)
