@@ -7,7 +7,7 @@ import pytest
 from support.program import PROGRAM, SHARED
 
 
-@pytest.mark.parametrize("cases", ["setting-cases", "advice-cases"])
+@pytest.mark.parametrize("cases", ["verdict-cases", "setting-cases", "advice-cases"])
 def test_cases_pass(cases):
     done = subprocess.run(
         [SHARED / "tools/run-cases", PROGRAM, SHARED / cases], capture_output=True, text=True
