@@ -158,9 +158,9 @@ static bool tells_nothing(struct str value)
 /* After the name of a pair: key: "password" value: "x" in protobuf's text, or the same in JSON. */
 static bool take_value_field(struct str text, const char **after_name)
 {
-    const char *at = *after_name;
+    const char *at = *after_name, *end = at + MIN(from(text, at).len, MAX_LOOKAHEAD);
 
-    while (at - *after_name < MAX_LOOKAHEAD && is_one_of(byte_at(text, at, 0), ",\"" BLANKS))
+    while (at < end && is_one_of(*at, ",\"" BLANKS))
         at++;
     if (!take(text, &at, "value:") && !take(text, &at, "value\":"))
         return false;

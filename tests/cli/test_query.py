@@ -48,7 +48,7 @@ def test_cells_keep_their_types_in_each_format(fleet):
 
 def test_the_status_table_and_the_folders_tables_join_with_the_store(fleet):
     sql = """SELECT job, host FROM applications a JOIN hosts USING (appId, attemptId, appStartTime)
-             JOIN profiling_status s ON s.AppID = a.appId WHERE outcome = 'failed' AND user = 'bi'"""
+        JOIN profiling_status s ON s.AppID = a.appId WHERE outcome = 'failed' AND user = 'bi'"""
     assert rows(fleet, sql) == [{"job": "export", "host": "host-1"}]
 
 

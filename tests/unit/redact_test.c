@@ -82,6 +82,23 @@ TEST_ROWS(secrets_go_and_the_words_around_them_stay, texts)
     intern_release(&pool);
 }
 
+/* Each cut text is a block of its own, so that the sanitizer sees a read past its end. */
+TEST_ROWS(a_cut_text_is_read_within_its_bounds, texts)
+{
+    struct buf given = {0}, scratch = {0};
+
+    fill_in(&given, texts[row], false);
+    for (size_t len = 1; len <= given.len; len++) {
+        char *cut = memcpy(xmalloc(len), given.data, len);
+        struct str clean = redact_text((struct str){cut, len}, &scratch);
+
+        ck_assert(clean.at == cut || strstr(clean.at, REDACTED_TEXT));
+        free(cut);
+    }
+    buf_release(&given);
+    buf_release(&scratch);
+}
+
 static const struct {
     const char *name, *value;
     bool is_secret;
