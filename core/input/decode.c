@@ -22,6 +22,9 @@ static const struct format {
     {MAGIC(GZIP_MAGIC), .decoder = gzip_decoder},
     {MAGIC(ZIP_MAGIC), .decoder = zip_sole_entry_decoder},
     {MAGIC(EMPTY_ZIP_MAGIC), .unsupported = "an empty zip"},
+    {MAGIC("\xFF\xFE"), .decoder = unicode_decoder},
+    {MAGIC("\xFE\xFF"), .decoder = unicode_decoder},
+    {MAGIC("\0\0\xFE\xFF"), .decoder = unicode_decoder},
     {MAGIC("\3757zXZ\0"), .unsupported = "compressed with xz"},
     {MAGIC("1AY&SY"), .unsupported = "compressed with bzip2", .magic_at = 4},
     {MAGIC("\x04\x22\x4D\x18"), .unsupported = "in the lz4 tool's frame format (not Spark's lz4)"},
@@ -32,19 +35,6 @@ static const struct format {
     {MAGIC("ustar  \0"), .unsupported = "a tar archive", .magic_at = 257},
 };
 
-enum { UTF_32_LE, UTF_32_BE, UTF_16_LE, UTF_16_BE };
-
-static const struct encoding {
-    struct str mark;
-    const char *name;
-    size_t unit_size;
-} encodings[] = {
-    [UTF_32_LE] = {MAGIC("\xFF\xFE\0\0"), "UTF-32LE", 4},
-    [UTF_32_BE] = {MAGIC("\0\0\xFE\xFF"), "UTF-32BE", 4},
-    [UTF_16_LE] = {MAGIC("\xFF\xFE"), "UTF-16LE", 2},
-    [UTF_16_BE] = {MAGIC("\xFE\xFF"), "UTF-16BE", 2},
-};
-
 static const struct format *format_of(const struct feed *head)
 {
     for (const struct format *format = formats; format < formats + ARRAY_LEN(formats); format++) {
@@ -53,30 +43,6 @@ static const struct format *format_of(const struct feed *head)
             return format;
     }
     return NULL;
-}
-
-/* Whether it starts with UTF-16 that has no mark: every other byte is zero, and the rest are not.
- */
-static bool has_zeros_at(const struct feed *head, size_t parity)
-{
-    size_t len = MIN(feed_len(head), 8);
-
-    for (size_t i = 0; i < len; i++) {
-        if ((head->at[i] == 0) != (i % 2 == parity))
-            return false;
-    }
-    return len > 1;
-}
-
-static const struct encoding *encoding_of(const struct feed *head)
-{
-    for (size_t i = 0; i < ARRAY_LEN(encodings); i++) {
-        if (feed_starts_with(head, encodings[i].mark))
-            return &encodings[i];
-    }
-    if (has_zeros_at(head, 1))
-        return &encodings[UTF_16_LE];
-    return has_zeros_at(head, 0) ? &encodings[UTF_16_BE] : NULL;
 }
 
 /* A crash can leave a run of zeros in a log, so an event among them outweighs them. */
@@ -94,17 +60,14 @@ struct feed *decode_text(struct stream *stored, bool *foreign, struct err *err)
     *foreign = false;
     for (int layers = 0; !*foreign && feed_fill(feed, DECODE_HEAD_LEN, err) >= 0; layers++) {
         const struct format *format = format_of(feed);
-        const struct encoding *encoding = encoding_of(feed);
 
-        if (!format && !encoding && !is_binary(feed))
+        if (!format && !is_binary(feed))
             return feed;
         if (layers == CODEC_LAYER_LIMIT) {
             err_describe(err, "it is past the limit of %d layers of compression", layers);
             break;
         }
-        if (encoding) {
-            feed = feed_new(unicode_decoder(feed, encoding->name, encoding->unit_size));
-        } else if (format && format->decoder) {
+        if (format && format->decoder) {
             feed = feed_new(format->decoder(feed));
         } else {
             *foreign = true;
@@ -112,7 +75,7 @@ struct feed *decode_text(struct stream *stored, bool *foreign, struct err *err)
                 err_describe(err, "it is %s%s", format->unsupported,
                              str_is(format->magic, EMPTY_ZIP_MAGIC) ? "" : "; unpack it first");
             else
-                err_describe(err, "it holds binary data, not text");
+                err_describe(err, "it holds binary data, or UTF-16 without a byte-order mark");
         }
     }
     stream_free(&feed->stream);

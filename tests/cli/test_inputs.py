@@ -60,7 +60,7 @@ FORMS = {
     "byte-order mark": {"log": b"\xef\xbb\xbf" + LOG},
     "no last newline": {"log": LOG.rstrip()},
     "utf-16": {"log": LOG.decode().replace("\n", "\r\n").encode("utf-16")},
-    "utf-16 big-endian, unmarked": {"log": LOG.decode().encode("utf-16-be")},
+    "utf-16 big-endian": {"log": ("\ufeff" + LOG.decode()).encode("utf-16-be")},
     "gzip members": {"log.zstd": b"".join(map(gzip.compress, PARTS))},
     "zstd with a long window": {"log": zstd(LOG, "--long=30")},
     "zstd in gzip": {"log": gzip.compress(zstd(LOG))},
@@ -93,6 +93,7 @@ def flipped(data, index):
 STORED_ZIP = zipped({"log": LOG}, method=zipfile.ZIP_STORED)
 REFUSALS = {
     "bare carriage return": LOG.replace(b"\n", b"\r"),
+    "without a byte-order mark": LOG.decode().encode("utf-16-le"),
     "compressed with xz": lzma.compress(LOG),
     "member fails its checksum": flipped(gzip.compress(LOG), -6),
     "corrupt zstd data": flipped(zstd(LOG), -2),
@@ -196,7 +197,7 @@ def test_an_input_that_holds_nothing_is_a_failure(tmp_path, typed, cause):
 
 @pytest.mark.parametrize(
     ("encoding", "newline"),
-    [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-le", "\n")],
+    [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-32", "\n")],
 )
 def test_lists_as_editors_save_them(tmp_path, encoding, newline):
     lines = ["é one", "", "# a comment", '  "beside"  ', "lists/all.txt", "log.txt"]

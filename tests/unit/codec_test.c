@@ -187,6 +187,8 @@ static const struct {
     {BYTES("BZh91AY&SY...."), "bzip2"},
     {BYTES("\x04\x22\x4D\x18\x64\x40"), "lz4 tool's frame format"},
     {BYTES("\177ELF\2\1\1\0\0\0"), "binary data"},
+    {BYTES("{\0\"\0:\0"), "without a byte-order mark"},
+    {BYTES("\xFE\xFF\0a\xD8\x3D\0b"), "UTF-16 text cannot be converted"},
     {BYTES("\x28\xB5\x2F\xFD\x00\xA8\x01\0\0"), "decompression window limit of 1024 MiB"},
     {BYTES("\x82SNAPPY\0\0\0\0\1\0\0\0\1\0\0\0\5\xFF\xFF\xFF\xFF\7"), "block size limit"},
     {BYTES("LZ4Block\x25\xFF\xFF\xFF\x7F\0\1\0\0\0\0\0\0"), "bad block header"},
@@ -207,9 +209,9 @@ static const struct {
     struct str stored;
     const char *text;
 } texts[] = {
-    {BYTES("{\0\"\0:\0\xE9\0\x3D\xD8\x00\xDE"), "{\":é😀"},
-    {BYTES("\xFE\xFF\0a\xD8\x3D\0b"), "\uFEFFa\uFFFDb"},
-    {BYTES("\xFF\xFE\0\0a\0\0\0"), "\uFEFFa"},
+    {BYTES("\xFF\xFE{\0\"\0:\0\xE9\0\x3D\xD8\x00\xDE"), "{\":é😀"},
+    {BYTES("\xFE\xFF\0a\0b"), "ab"},
+    {BYTES("\xFF\xFE\0\0a\0\0\0"), "a"},
     /* A gzip member with every optional field of the header, then padding. */
     {BYTES(
          "\x1F\x8B\x08\x1E\0\0\0\0\0\3\2\0xxname\0note\0cc\x4B\x04\0\x43\xBE\xB7\xE8\1\0\0\0\0\0"),

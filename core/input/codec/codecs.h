@@ -10,9 +10,8 @@
 #define GZIP_MAGIC "\x1f\x8b\x08"
 
 decoder_maker zstd_decoder, lz4_decoder, snappy_decoder, lzf_decoder, gzip_decoder;
-
-/* To UTF-8 from `encoding`, whose code units have `unit_size` bytes. Bad units become U+FFFD. */
-struct stream *unicode_decoder(struct feed *input, const char *encoding, size_t unit_size);
+/* To UTF-8, from the encoding that the byte-order mark names. */
+decoder_maker unicode_decoder;
 
 /* For a decoder whose input has ended too soon, or failed: `rc` is feed_fill's. */
 static inline int decoder_stop(struct stream *decoder, int rc)

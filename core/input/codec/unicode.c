@@ -1,58 +1,49 @@
-/* UTF-16 and UTF-32, as Windows tools save text. */
+/* UTF-16 and UTF-32 with a byte-order mark, as Windows tools save text. */
 #include <errno.h>
 #include <iconv.h>
 
 #include "core/input/codec/codecs.h"
 
-#define REPLACEMENT "\xEF\xBF\xBD"
 #define CHARACTER_MAX_BYTES 4
 
 struct unicode_stream {
     struct stream stream;
     const char *encoding;
-    size_t unit_size;
     iconv_t converter;
-    bool has_converter;
     char text[16 * 1024];
     size_t len, taken;
 };
+
+static bool has_converter(const struct unicode_stream *unicode)
+{
+    return (intptr_t)unicode->converter != -1;
+}
 
 /* Refills `text`. 1, or 0 at the end, or -1. */
 static int convert(struct unicode_stream *unicode, struct err *err)
 {
     struct feed *input = feed_below(&unicode->stream);
 
-    if (feed_fill(input, CHARACTER_MAX_BYTES, err) < 0)
+    /* The mark converts to nothing, so there must be room for a character after it. */
+    if (feed_fill(input, (size_t)2 * CHARACTER_MAX_BYTES, err) < 0)
         return -1;
-    if (!feed_len(input))
-        return 0;
 
-    char *from = (char *)input->at;
-    char *to = unicode->text;
-    size_t from_len = feed_len(input);
-    size_t room = sizeof unicode->text;
+    char *from = (char *)input->at, *to = unicode->text;
+    size_t from_len = feed_len(input), room = sizeof unicode->text;
 
-    iconv(unicode->converter, &from, &from_len, &to, &room);
+    if (!has_converter(unicode) ||
+        (iconv(unicode->converter, &from, &from_len, &to, &room) == SIZE_MAX && errno == EILSEQ))
+        return err_set(err, "its %s text cannot be converted; save it as UTF-8", unicode->encoding);
     input->at = (uint8_t *)from;
-    if (to == unicode->text) {
-        if (errno != EILSEQ)
-            return decoder_stop(&unicode->stream, 0);
-        to = mempcpy(to, REPLACEMENT, strlen(REPLACEMENT));
-        input->at += MIN(unicode->unit_size, from_len);
-    }
     unicode->len = (size_t)(to - unicode->text);
     unicode->taken = 0;
-    return 1;
+    unicode->stream.cut = !unicode->len && from_len;
+    return unicode->len > 0;
 }
 
 static ssize_t read_unicode(struct stream *stream, char *to, size_t room, struct err *err)
 {
     struct unicode_stream *unicode = (struct unicode_stream *)stream;
-
-    if (!unicode->has_converter)
-        return err_set(err, "it is %s text, which this system cannot convert; save it as UTF-8",
-                       unicode->encoding);
-
     int rc = unicode->taken < unicode->len ? 1 : convert(unicode, err);
     size_t len = MIN(room, unicode->len - unicode->taken);
 
@@ -65,21 +56,19 @@ static ssize_t read_unicode(struct stream *stream, char *to, size_t room, struct
 
 static void release_unicode(struct stream *stream)
 {
-    struct unicode_stream *unicode = (struct unicode_stream *)stream;
-
-    if (unicode->has_converter)
-        iconv_close(unicode->converter);
+    if (has_converter((struct unicode_stream *)stream))
+        iconv_close(((struct unicode_stream *)stream)->converter);
 }
 
-struct stream *unicode_decoder(struct feed *input, const char *encoding, size_t unit_size)
+struct stream *unicode_decoder(struct feed *input)
 {
     struct unicode_stream *unicode = xcalloc(1, sizeof *unicode);
+    bool is_wide =
+        feed_starts_with(input, STR("\xFF\xFE\0\0")) || feed_starts_with(input, STR("\0\0"));
 
     unicode->stream =
         (struct stream){.read = read_unicode, .release = release_unicode, .below = &input->stream};
-    unicode->encoding = encoding;
-    unicode->unit_size = unit_size;
-    unicode->converter = iconv_open("UTF-8", encoding);
-    unicode->has_converter = (intptr_t)unicode->converter != -1;
+    unicode->encoding = is_wide ? "UTF-32" : "UTF-16";
+    unicode->converter = iconv_open("UTF-8", unicode->encoding);
     return &unicode->stream;
 }
