@@ -111,9 +111,9 @@ bool fold_job_start(struct decoder *decoder, void *read)
     job->pool = decoded_text(decoder, event->pool);
     job->group = decoded_text(decoder, event->group);
     job->nlisted = event->nlisted;
-    job->listed_stage_ids = copy_ids(&decoder->app->arena, event->listed_stage_ids, job->nlisted);
+    job->listed_stage_ids = copy_ids(&decoder->app->spine, event->listed_stage_ids, job->nlisted);
     job->nstages = event->nstages;
-    job->stage_ids = copy_ids(&decoder->app->arena, event->stage_ids, job->nstages);
+    job->stage_ids = copy_ids(&decoder->app->spine, event->stage_ids, job->nstages);
     if (event->properties.at)
         learn_query_settings(decoder, job, event->properties);
     connect_link_job(decoder, job->id, event->properties);

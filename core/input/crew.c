@@ -3,7 +3,7 @@
 #include "core/base/threads.h"
 
 /* How far the work may get ahead of its taker, for each thread, in multiples of `piece_bytes`. */
-#define LEAD_LIMIT 48
+#define LEAD_LIMIT 24
 
 /* A batch gets its place in the queue before it is filled. */
 struct slot {

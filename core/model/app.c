@@ -47,13 +47,14 @@ void app_release(struct app *app)
     intern_release(&app->texts);
     intern_release(&app->plan_texts);
     arena_release(&app->arena);
+    arena_release(&app->spine);
     spill_stop();
 }
 
 /* Spark describes a micro-batch as "NAME\nid = ...\nrunId = ...\nbatch = N". */
 void app_mind_memory(struct app *app, const struct query *newest)
 {
-    size_t bytes = app->arena.used_bytes;
+    size_t bytes = app->arena.used_bytes + app->spine.used_bytes;
 
     if (bytes > SPILL_AFTER_BYTES ||
         (bytes > STREAM_SPILL_AFTER_BYTES && text_contains(newest->description, "\nbatch = ")))
@@ -109,7 +110,7 @@ struct job *app_job(struct app *app, int64_t id)
     struct job *job = id_map_get(&app->jobs_by_id, id);
 
     if (!job) {
-        job = ARENA_NEW(&app->arena, struct job, 1);
+        job = ARENA_NEW(&app->spine, struct job, 1);
         *job = (struct job){.id = id, .sql_id = NO_VALUE, .start_ms = NO_VALUE, .end_ms = NO_VALUE};
         id_map_put(&app->jobs_by_id, id, job);
         VEC_PUSH(app->jobs, job);
@@ -122,7 +123,7 @@ struct query *app_query(struct app *app, int64_t id)
     struct query *query = id_map_get(&app->queries_by_id, id);
 
     if (!query) {
-        query = ARENA_NEW(&app->arena, struct query, 1);
+        query = ARENA_NEW(&app->spine, struct query, 1);
         *query =
             (struct query){.id = id, .root_id = NO_VALUE, .start_ms = NO_VALUE, .end_ms = NO_VALUE};
         id_map_put(&app->queries_by_id, id, query);
@@ -149,7 +150,7 @@ struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64
     struct stage *stage = id_map_get(&app->stages_by_id, stage_id);
 
     if (!stage) {
-        stage = ARENA_NEW(&app->arena, struct stage, 1);
+        stage = ARENA_NEW(&app->spine, struct stage, 1);
         stage->id = stage_id;
         stage->serial = (uint32_t)app->stages.len;
         id_map_put(&app->stages_by_id, stage_id, stage);
@@ -164,7 +165,7 @@ struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64
     if (lower && lower->number == number)
         return lower;
 
-    struct stage_attempt *attempt = ARENA_NEW(&app->arena, struct stage_attempt, 1);
+    struct stage_attempt *attempt = ARENA_NEW(&app->spine, struct stage_attempt, 1);
 
     *attempt = (struct stage_attempt){
         .stage = stage,

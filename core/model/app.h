@@ -119,6 +119,8 @@ enum log_loss { LOG_COMPACTED = 1, LOG_LACKS_PARTS = 2 };
 
 struct app {
     struct arena arena;
+    struct arena
+        spine; /* the jobs, stages and queries, close together for the many walks over them */
     struct intern_pool texts;
     struct intern_pool plan_texts; /* nodes' descriptions: one pointer within a plan, at least */
 

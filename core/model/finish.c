@@ -35,7 +35,7 @@ static void link_jobs(struct app *app)
         if (job->sql_id != NO_VALUE) {
             struct query *query = app_query(app, job->sql_id);
 
-            ARENA_PUSH(&app->arena, query->jobs, job);
+            ARENA_PUSH(&app->spine, query->jobs, job);
         }
     }
 }

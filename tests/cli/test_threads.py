@@ -145,3 +145,14 @@ def test_a_long_stream_goes_to_a_temporary_file_with_the_same_tables(tmp_path, m
     spill.rmdir()
     in_memory = run(tmp_path / "in-memory", "-j2", "-", input=text)
     assert read_tree(tmp_path / "out" / PROFILE / "app-1") == read_tree(in_memory.root / "app-1")
+
+
+def test_the_summary_lists_every_file_that_the_threads_wrote(tmp_path):
+    options = ["--html", "--generate-dot", "--generate-timeline", "--print-plans", "--auto-tuner"]
+    options += ["--print-plan-graph", "--enable-diagnostic-views", "--output-sql-ids-aligned"]
+    done = run(tmp_path, "-j8", *options, "--what-if-cores", "2,8", LOGS / "faults")
+    (summary,) = done.root.glob("*/summary.json")
+    files = read_tree(summary.parent)
+    del files["summary.json"]
+    listed = json.loads(summary.read_text())["files"].splitlines()
+    assert sorted(listed) == sorted(f"{len(contents)} {name}" for name, contents in files.items())
