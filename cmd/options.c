@@ -34,6 +34,9 @@ const struct option options[] = {
     {"format", 0, VALUE("FORMAT", format_value, format), FOR_DIFF | FOR_TRENDS | FOR_SHOW | FOR_ROWS,
      .help = "What show, query, diff, trends and tables print: text, csv or json.",
      .fallback = "text"},
+    {"tables", 0, VALUE("LIST", tables_value, profile.tables), READS_LOGS | SHAPES_FOLDER,
+     .help = "Write only these tables beside the facts, which diff, trends and show need. "
+             "--tables facts writes those alone."},
     {"raw-csv", 0, FLAG(profile.style.raw_csv),
      WRITES | FOR_TRENDS | FOR_SHOW | FOR_ROWS | SHAPES_FOLDER,
      .help = "Do not put a ' before a cell that a spreadsheet would run as a formula."},
@@ -103,7 +106,7 @@ const struct option options[] = {
 
     {"jobs", 'j', VALUE("N", positive_count_value, sweep.pool.max_workers),
      WRITES | FOR_SHOW,
-     .help = "Read N logs at once. Without it, one for each core.", .heading = "Running"},
+     .help = "Use N cores, for as many logs at once or for fewer long ones. Without it, all.", .heading = "Running"},
     {"num-threads", 0, VALUE("N", positive_count_value, sweep.pool.max_workers), WRITES,
      .help = "The same as --jobs."},
     {"timeout", 't', VALUE("SECONDS", seconds_value, sweep.pool.timeout_ms), READS_LOGS,

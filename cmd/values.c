@@ -6,6 +6,7 @@
 
 #include "core/base/number.h"
 #include "core/fleet/trends/trends.h"
+#include "core/folder/choice.h"
 #include "core/table/printer.h"
 #include "core/views/options.h"
 #include "scheduler/discover/local.h"
@@ -211,6 +212,13 @@ static bool parse_format(const char *text, void *field)
 }
 
 const struct value_kind format_value = {"text, csv or json", parse_format};
+static bool parse_tables(const char *text, void *field)
+{
+    return choice_is_valid(text) && parse_text(text, field);
+}
+
+const struct value_kind tables_value = {
+    "facts, or names from 'sparkprof tables' with commas between them", parse_tables};
 const struct value_kind cores_value = {"up to 64 numbers from 1 to 1000000, such as 8,16,32",
                                        parse_cores};
 const struct value_kind prices_value = {"prices for an hour, such as core=0.04,gb=0.005,gpu=0.9",

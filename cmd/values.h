@@ -22,5 +22,6 @@ extern const struct value_kind shard_value;                             /* struc
 extern const struct value_kind prices_value;                            /* struct prices */
 extern const struct value_kind cores_value;                             /* struct core_list */
 extern const struct value_kind format_value;                            /* enum output_format */
+extern const struct value_kind tables_value;                            /* const char * */
 
 #endif
