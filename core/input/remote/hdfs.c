@@ -85,8 +85,12 @@ static int prepare(const struct http_request *request, struct transfer_request *
     int rc = name_nodes_find(&nodes, request->address, &texts, err);
 
     if (rc == 0) {
-        buf_printf(&sent->url, "%s" API_PATH "%s?%s", choose_node(&nodes),
-                   *nodes.path ? nodes.path : "/", request->query);
+        char *path = percent_decode(str_of(nodes.path)); /* it may be typed with bare blanks */
+
+        buf_printf(&sent->url, "%s" API_PATH, choose_node(&nodes));
+        percent_encode(&sent->url, str_of(*path ? path : "/"), "/");
+        buf_printf(&sent->url, "?%s", request->query);
+        free(path);
         if (request->range.offset)
             buf_printf(&sent->url, "&offset=%" PRId64, request->range.offset);
         if (request->range.length)
