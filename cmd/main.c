@@ -5,7 +5,9 @@
 
 #include "cmd/commands.h"
 #include "cmd/help.h"
+#include "cmd/remote_output.h"
 #include "core/base/version.h"
+#include "core/input/address.h"
 #include "core/table/row_json.h"
 
 /* Started with one of these closed, we would take its number for a file and print into that. */
@@ -34,6 +36,8 @@ int main(int argc, char **argv)
         help_write(stdout);
     else if (settings.version)
         puts("sparkprof " SPARKPROF_VERSION);
+    else if (address_scheme(text_or(settings.output_directory, "")).at)
+        status = remote_output_run(&settings);
     else
         status = settings.command->run(&settings);
 

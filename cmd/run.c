@@ -219,6 +219,6 @@ FILE *run_terminal(const struct settings *settings)
 
 void run_tell_where(const struct settings *settings, const struct output *output, const char *name)
 {
-    if (run_terminal(settings) && !output->is_temporary)
+    if (run_terminal(settings) && !output->is_temporary && !settings->output_is_scratch)
         printf("\nOutput: %s%s%s\n", output->directory, name ? "/" : "", text_or(name, ""));
 }

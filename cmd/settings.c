@@ -3,7 +3,6 @@
 #include "cmd/commands.h"
 #include "cmd/nearest.h"
 #include "cmd/options.h"
-#include "core/input/address.h"
 #include "scheduler/terminal.h"
 
 struct parser {
@@ -148,8 +147,6 @@ static int check(const struct parser *parser, struct err *err)
         return err_set(err, "--webhook takes an address that starts with https:// or http://");
     if (settings->combined && settings->compare)
         return err_set(err, "--combined and --compare exclude each other");
-    if (settings->output_directory && address_scheme(settings->output_directory).at)
-        return err_set(err, "the output directory must be a mounted path, not an address");
     if (text_equal(settings->output_directory, "-"))
         terminal_complain("warning: -o - writes a directory called '-'; 'sparkprof show' prints to "
                           "standard output");

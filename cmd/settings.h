@@ -12,6 +12,7 @@ struct settings {
     const struct command *command;
     VEC(char *) operands;         /* borrowed from argv */
     const char *output_directory; /* NULL if it was not given */
+    bool output_is_scratch;       /* it stands in for an address, and is not to be shown */
     const char *driver_log;
     bool combined, compare, sqlite, no_recursion, help, version;
     bool trends, fail_on_alert;

@@ -46,7 +46,7 @@ def say(*args, expect=0):
         ("diff a b c", "usage: sparkprof diff"),
         ("diff only-one", "name BASE and NEW"),
         ("merge", "usage: sparkprof merge"),
-        ("-o s3a://bucket/out log", "mounted path"),
+        ("-o https://127.0.0.1:0/out log", "an address in a store"),
     ],
 )
 def test_wrong_usage_is_explained_and_writes_nothing(tmp_path, words, message):

@@ -43,8 +43,8 @@ def free_ports(count):
         return [each.getsockname()[1] for each in sockets]
 
 
-def fetch(port, path, data=None):
-    url = f"http://{LOOPBACK}:{port}{quote(path)}"
+def fetch(port, path, data=None, query=""):
+    url = f"http://{LOOPBACK}:{port}{quote(path)}{query}"
     request = urllib.request.Request(url, data, method="GET" if data is None else "PUT")
     with DIRECT.open(request, timeout=60) as response:
         return response.read()
@@ -89,6 +89,19 @@ def local(logs, tmp_path_factory):
     return tables(run(tmp_path_factory.mktemp("local"), logs, timeout=600))
 
 
+def check_output(address, fetch_file, tmp_path, **settings):
+    """FETCH_FILE reads below ADDRESS without sparkprof. The second run has fewer files to write."""
+    environment = isolated_environment(tmp_path, **settings)
+    want = run(tmp_path / "output", "--combined", LOGS / "rolling").root
+    run(address, "--combined", "--html", LOGS / "rolling", env=environment)
+    run(address, "--combined", LOGS / "rolling", env=environment)
+    for path in want.rglob("*.csv"):
+        assert fetch_file(str(path.relative_to(want.parent))) == path.read_bytes()
+    (summary,) = want.glob("*/summary.json")
+    with pytest.raises(OSError, match="404"):
+        fetch_file(f"{want.name}/{summary.parent.name}/index.html")
+
+
 def check_store(root, local, tmp_path, **settings):
     """ROOT is the address of a copy of `logs`."""
 
@@ -110,7 +123,7 @@ def check_store(root, local, tmp_path, **settings):
 
 
 def test_s3(logs, local, tmp_path):
-    identity = {"name": "reader", "actions": ["Read", "List"]}
+    identity = {"name": "reader", "actions": ["Read", "List", "Write"]}
     identity["credentials"] = [{"accessKey": "reader", "secretKey": "open/sesame"}]
     (tmp_path / "s3.json").write_text(json.dumps({"identities": [identity]}))
     names = [
@@ -135,6 +148,11 @@ def test_s3(logs, local, tmp_path):
         settings = {"AWS_ENDPOINT_URL": f"http://{LOOPBACK}:{ports['s3.port']}"}
         keys = {"AWS_ACCESS_KEY_ID": "reader", "AWS_SECRET_ACCESS_KEY": "open/sesame"}
         check_store("s3a://cluster/logs", local, tmp_path, **settings, **keys)
+
+        def from_filer(name):
+            return fetch(ports["filer.port"], f"/buckets/cluster/out/{name}")
+
+        check_output("s3://cluster/out", from_filer, tmp_path, **settings, **keys)
         for wrong in ({}, keys | {"AWS_SECRET_ACCESS_KEY": "wrong"}):
             environment = isolated_environment(tmp_path, **settings, **wrong)
             refused = run(tmp_path / "refused", "s3://cluster/logs/", expect=1, env=environment)
@@ -175,6 +193,11 @@ def test_webhdfs(logs, local, tmp_path):
     with hdfs(tmp_path, logs, "simple") as (port, _):
         check_store(f"webhdfs://{LOOPBACK}:{port}/logs", local, tmp_path)
 
+        def from_hdfs(name):
+            return fetch(port, f"/webhdfs/v1/out/{name}", query="?op=OPEN")
+
+        check_output("hdfs://prod/out", from_hdfs, tmp_path, HADOOP_CONF_DIR=tmp_path)
+
 
 def test_hdfs_with_kerberos_and_failover(tmp_path):
     files = {f"app-{n}": small_log(f"app-{n}") for n in range(50)}
@@ -204,6 +227,7 @@ def test_hdfs_with_kerberos_and_failover(tmp_path):
         assert not (tmp_path / "fail-over").exists()
         del settings["KRB5_CLIENT_KTNAME"]  # the ticket is in the cache, as after kinit
         assert tables(profile("second")) == local
+        run("hdfs://prod/out", logs / "rolling", env=isolated_environment(tmp_path, **settings))
 
 
 AZURITE = "azurite@3.35.0"
@@ -235,6 +259,13 @@ def test_azure(logs, local, tmp_path):
         connection = f"AccountName=acct;AccountKey={AZURE_KEY};BlobEndpoint={endpoint};"
         root = "abfss://cluster@acct.dfs.core.windows.net"
         check_store(f"{root}/logs", local, tmp_path, AZURE_STORAGE_CONNECTION_STRING=connection)
+
+        def from_azurite(name):
+            return fetch(port, f"/acct/cluster/out/{name}", query=sas.strip())
+
+        check_output(
+            f"{root}/out", from_azurite, tmp_path, AZURE_STORAGE_CONNECTION_STRING=connection
+        )
 
         def profile(expect, **proof):
             environment = isolated_environment(
