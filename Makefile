@@ -31,7 +31,7 @@ ALL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBRARIES
 SANITIZE_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 
-.PHONY: all help demo test test-integration check check-sanitized check-shared lint format clean FORCE
+.PHONY: all help test test-integration check check-sanitized check-shared lint format clean FORCE
 
 all: $(PROGRAM) ## Build the program
 
@@ -61,12 +61,6 @@ $(BUILD)/flags: FORCE
 		[ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || echo "$$flags" >$@
 
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-
-demo: ## Install what is missing, build, and profile the bundled logs
-	@scripts/install-packages build
-	@$(MAKE) --no-print-directory $(JOBS) all
-	$(PROGRAM) --combined --html -o $(BUILD)/demo fixtures/logs
-	@echo "Open $(abspath $(BUILD))/demo/rapids_4_spark_profile/index.html in a browser."
 
 test: ## Install what is missing, and run the tests: plain, then under ASan and UBSan
 	@scripts/install-packages build test
