@@ -1,7 +1,12 @@
+# The README and the manual show what this prints, and tests/cli/test_manual.py holds them to it.
+DEMO = $(BUILD)/demo
+
 .PHONY: demo
 
-demo: ## Install what is missing, build, and profile the bundled logs
-	@scripts/install-packages build
+demo: ## Install what is missing, build, and show the alerts of a small cluster's three weeks
+	@scripts/install-packages build demo
 	@$(MAKE) --no-print-directory $(JOBS) all
-	$(PROGRAM) --combined --html -o $(BUILD)/demo fixtures/logs
-	@echo "Open $(abspath $(BUILD))/demo/rapids_4_spark_profile/index.html in a browser."
+	@rm -rf $(DEMO)
+	scripts/make-history $(DEMO)/logs
+	$(PROGRAM) --trends --html --auto-tuner --prices core=0.04,gb=0.005 -o $(DEMO) $(DEMO)/logs
+	@echo "Open $(abspath $(DEMO))/rapids_4_spark_profile/trends/index.html in a browser."
