@@ -5,10 +5,10 @@
 #include "core/fleet/trends/rhythm.h"
 #include "core/fleet/trends/thresholds.h"
 
-#define REFINEMENTS 2
+#define REFINEMENTS 3
 #define MIN_NOISE 0.005
-/* The mean of the smaller four fifths of the gaps between neighbours, in normal noise of 1. */
-#define TRIMMED_GAP 0.79
+/* The mean of the smaller four fifths of the sizes of normal noise of 1. */
+#define TRIMMED_SIZE 0.56
 #define CALM_SIGMAS 2.0
 #define MIN_STRETCH 3
 #define CHANGE_SIGMAS 4.5
@@ -54,18 +54,34 @@ static void guess_levels(struct fit *fit)
     }
 }
 
+/* The deviation of normal noise whose sizes these are. The largest fifth is left out. */
+static double deviation_of(double *sizes, size_t count)
+{
+    size_t kept = (4 * count + 4) / 5;
+    double sum = 0;
+
+    median_of(sizes, count);
+    for (size_t i = 0; i < kept; i++)
+        sum += sizes[i];
+    return fmax(sum / (double)kept / TRIMMED_SIZE, MIN_NOISE);
+}
+
 /* Gaps between neighbours see neither steps nor growth. */
 static void measure_noise(struct fit *fit)
 {
-    size_t ngaps = fit->points.len - 2, kept = (4 * ngaps + 4) / 5;
-    double *gaps = fit->scratch.items, sum = 0;
+    size_t ngaps = fit->points.len - 2;
 
     for (size_t i = 0; i < ngaps; i++)
-        gaps[i] = fabs(fit->points.items[i + 1].flat - fit->points.items[i].flat);
-    median_of(gaps, ngaps);
-    for (size_t i = 0; i < kept; i++)
-        sum += gaps[i];
-    fit->noise = fmax(sum / (double)kept / TRIMMED_GAP, MIN_NOISE);
+        fit->scratch.items[i] =
+            fabs(fit->points.items[i + 1].flat - fit->points.items[i].flat) / M_SQRT2;
+    fit->noise = deviation_of(fit->scratch.items, ngaps);
+}
+
+static void measure_spread(struct fit *fit)
+{
+    for (size_t i = 0; i + 1 < fit->points.len; i++)
+        fit->scratch.items[i] = fabs(fit->points.items[i].flat - fit->points.items[i].level);
+    fit->spread = fmax(deviation_of(fit->scratch.items, fit->points.len - 1), fit->noise);
 }
 
 static void calm_outliers(struct fit *fit)
@@ -173,6 +189,7 @@ void fit_make(struct fit *fit)
     VEC_RESERVE(fit->scratch, fit->points.len);
     VEC_EACH (point, fit->points)
         point->flat = point->value;
+    fit->noise = 0;
     guess_levels(fit);
     for (int round = 0; round < REFINEMENTS; round++) {
         rhythm_find(fit);
@@ -180,6 +197,7 @@ void fit_make(struct fit *fit)
         calm_outliers(fit);
         find_stretches(fit);
     }
+    measure_spread(fit);
 }
 
 void fit_release(struct fit *fit)

@@ -27,7 +27,8 @@ struct stretch {
 struct fit {
     VEC(struct point) points;
     VEC(struct stretch) stretches;
-    double noise; /* the standard deviation from run to run */
+    double noise;  /* the standard deviation from run to run */
+    double spread; /* the same around the levels, which is more if slow runs come in rows */
     VEC(double) scratch;
 };
 

@@ -8,7 +8,7 @@
 /* In variances of the noise: what a second step, and each further one, must explain to be worth it,
  * and by how much a ramp must beat the steps. */
 #define STEP_PRICE 10.0
-#define RAMP_MARGIN 2.0
+#define RAMP_MARGIN 5.0
 
 struct line {
     struct ramp ramp;
@@ -40,7 +40,7 @@ static struct line best_line(const struct fit *fit, size_t first)
         if (error < best.error)
             best = (struct line){{knot, (sum - slope * heights) / count, slope * runs},
                                  error,
-                                 slope * sqrt(spread) / fit->noise};
+                                 slope * sqrt(spread) / fit->spread};
     }
     return best;
 }

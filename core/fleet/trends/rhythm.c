@@ -5,6 +5,9 @@
 #define HOURS_IN_WEEK 168
 /* Less is not worth telling from noise. */
 #define MIN_EFFECT 0.12
+#define EFFECT_SIGMAS 3.0
+/* So large an effect is believed of two runs in three: the third may lie just after a step. */
+#define PLAIN_EFFECT 0.3
 
 static int64_t time_of(const struct point *point)
 {
@@ -31,15 +34,18 @@ static int64_t start_of_day_ms(const struct fit *fit)
 }
 
 /* Only what three in four of a class's runs show, and at least two, is an effect of the class. */
-static double effect_of(double *deviations, size_t count)
+static double effect_of(double *deviations, size_t count, double noise)
 {
     if (count < 2)
         return 0;
 
     double effect = median_of(deviations, count);
-    double weakest = deviations[effect > 0 ? count / 4 : count - 1 - count / 4];
+    size_t dissenting = (count + (fabs(effect) >= PLAIN_EFFECT)) / 4;
+    double weakest = deviations[effect > 0 ? dissenting : count - 1 - dissenting];
+    double least =
+        fmin(fmax(MIN_EFFECT, EFFECT_SIGMAS * noise / sqrt((double)count)), PLAIN_EFFECT);
 
-    return fabs(effect) >= MIN_EFFECT && weakest / effect >= 0.5 ? effect : 0;
+    return fabs(effect) >= least && weakest / effect >= 0.5 ? effect : 0;
 }
 
 struct cycle {
@@ -66,7 +72,7 @@ static void take_out(struct fit *fit, struct cycle cycle, int64_t day_start_ms)
         deviations[ends[class_of(&points[i], cycle, day_start_ms)]++] =
             points[i].flat - points[i].level;
     for (size_t i = 0, first = 0; i < (size_t)cycle.steps; first = ends[i++])
-        effects[i] = effect_of(deviations + first, ends[i] - first);
+        effects[i] = effect_of(deviations + first, ends[i] - first, fit->noise);
     VEC_EACH (point, fit->points) {
         point->rhythm += effects[class_of(point, cycle, day_start_ms)];
         point->flat = point->value - point->rhythm;

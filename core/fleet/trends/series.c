@@ -13,6 +13,8 @@
 #define VOTERS 15
 #define VOTING_REACH_MS (12 * HOUR_MS)
 #define MAX_VOTING_STEPS 200
+/* What lasts longer is the new normal, and each job that it slowed gets its own alert. */
+#define LONGEST_SPELL_MS (3 * DAY_MS)
 
 /* Databricks logs no end, so there an unfinished run is as whole as they come. */
 static const char *outcome_of_whole_runs(const struct job_history *job)
@@ -58,20 +60,22 @@ bool series_fit(struct fit *fit, const struct job_history *job, enum measure mea
 
 struct witness {
     struct trend_run *run;
-    double excess; /* over the level of a day before, which a long spell has not moved */
+    /* Over its level, or over the level of some days ago, since a spell can make a level too. */
+    double excess;
 };
 
 typedef VEC(struct witness) witness_list;
 
 static void add_witnesses(witness_list *witnesses, const struct fit *fit)
 {
-    const struct point *day_before = fit->points.items;
+    const struct point *before = fit->points.items;
 
     VEC_EACH (point, fit->points) {
-        while (day_before < point &&
-               day_before[1].run->is.start_ms < point->run->is.start_ms - DAY_MS)
-            day_before++;
-        VEC_PUSH(*witnesses, (struct witness){point->run, point->flat - day_before->level});
+        while (before < point &&
+               before[1].run->is.start_ms < point->run->is.start_ms - LONGEST_SPELL_MS)
+            before++;
+        VEC_PUSH(*witnesses,
+                 (struct witness){point->run, point->flat - fmin(before->level, point->level)});
     }
 }
 

@@ -11,7 +11,10 @@
 #define SPIKE_RATIO 1.6
 #define SPIKE_SIGMAS 4.0
 
+/* A noisy job needs the sigmas, but never more than the sure ratio. */
 #define STEP_RATIO 1.22
+#define STEP_SIGMAS 4.0
+#define SURE_STEP_RATIO 1.33
 /* Two runs make a step only if both are this far up. */
 #define EARLY_STEP_RATIO 1.35
 /* A step is an alert until it is older than both. */

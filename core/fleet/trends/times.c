@@ -64,6 +64,11 @@ static bool find_step(const struct fit *fit, double ratio, struct shift *shift)
     return is_found;
 }
 
+static double step_ratio(const struct fit *fit)
+{
+    return fmax(STEP_RATIO, fmin(exp(STEP_SIGMAS * fit->spread), SURE_STEP_RATIO));
+}
+
 static bool find_creep(const struct fit *fit, struct shift *shift)
 {
     const size_t few = 3;
@@ -130,7 +135,7 @@ static bool find_spike(const struct fit *fit, struct shift *shift)
                             usual,
                             last->value + last->run->cluster_excess};
     return is_large(usual, last->value, SPIKE_RATIO) &&
-           last->value - usual >= fmax(SPIKE_SIGMAS * fit->noise, own_outliers(fit, time_ms));
+           last->value - usual >= fmax(SPIKE_SIGMAS * fit->spread, own_outliers(fit, time_ms));
 }
 
 /* How a cell of the runs changed, between the medians on the two sides. 0 if they lack it. */
@@ -222,8 +227,8 @@ static void draw_bands(const struct fit *fit)
         double usual = point->level + point->rhythm;
 
         point->run->usual_ms = ms_of(usual);
-        point->run->low_ms = ms_of(usual - BAND_SIGMAS * fit->noise);
-        point->run->high_ms = ms_of(usual + BAND_SIGMAS * fit->noise);
+        point->run->low_ms = ms_of(usual - BAND_SIGMAS * fit->spread);
+        point->run->high_ms = ms_of(usual + BAND_SIGMAS * fit->spread);
         point->run->starts_new_level = point > fit->points.items && point[-1].level != point->level;
     }
 }
@@ -233,7 +238,7 @@ static void note_improvement(const struct trial *trial)
     const struct fit *fit = trial->fit;
     const struct stretch *last = &fit->stretches.items[fit->stretches.len - 1];
 
-    if (fit->stretches.len < 2 || !is_large(last->level, last[-1].level, STEP_RATIO) ||
+    if (fit->stretches.len < 2 || !is_large(last->level, last[-1].level, step_ratio(fit)) ||
         last_point(fit)->run->is.start_ms - fit->points.items[last->first].run->is.start_ms >
             RECENT_MS)
         return;
@@ -284,7 +289,7 @@ int judge_times(const struct trial *trial, struct err *err)
         return 0;
     if (find_creep(fit, &shift) && !may_be_first_week(fit, shift))
         return raise_alert(trial, ALERT_CREEPING, shift, err);
-    if (find_step(fit, STEP_RATIO, &shift) && !may_be_first_week(fit, shift))
+    if (find_step(fit, step_ratio(fit), &shift) && !may_be_first_week(fit, shift))
         return raise_alert(trial, ALERT_SLOWER, shift, err);
     if (last_point(fit)->run == latest_run(trial->job) && find_spike(fit, &shift) &&
         !may_be_first_week(fit, shift))
