@@ -229,9 +229,12 @@ static void on_tick(uv_timer_t *ticker)
 {
     struct pool *pool = ticker->data;
     int64_t now_ms = clock_now_ms(), bytes_under_way = 0;
+    struct err err;
 
     check_for_signal(pool);
     check_for_timeout(pool, now_ms);
+    if (pool->work->on_tick(pool->work->context, &err) < 0)
+        stop(pool, POOL_FAILED, &err);
     for (struct slot *slot = pool->slots; slot < pool->slots + pool->nslots; slot++) {
         bytes_under_way = checked_add(bytes_under_way, slot->bytes_read);
         if (slot->job && !slot->is_condemned)

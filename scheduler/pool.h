@@ -32,6 +32,8 @@ struct pool_work {
      * pool. */
     int (*on_result)(void *context, void *owner, const struct message *result, const char *staged,
                      struct err *err);
+    /* Called many times a second, also while no result comes. Its -1 stops the pool too. */
+    int (*on_tick)(void *context, struct err *err);
     void *context;
 };
 

@@ -231,6 +231,13 @@ static int on_result(void *context, void *owner, const struct message *result, c
     return store_check(sweep->store, err);
 }
 
+static int on_tick(void *context, struct err *err)
+{
+    const struct sweep *sweep = context;
+
+    return store_commit_now_and_then(sweep->store, err);
+}
+
 static bool is_any_waiting(const struct sweep *sweep)
 {
     VEC_EACH (task, sweep->tasks)
@@ -261,6 +268,7 @@ static enum pool_end run_rounds(struct sweep *sweep, const char *staging_directo
                              .started_since_ms = sweep->options->filters.started_since_ms,
                              .timeout_from_ms = clock_now_ms(),
                              .on_result = on_result,
+                             .on_tick = on_tick,
                              .context = sweep};
     enum pool_end end;
 

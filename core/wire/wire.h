@@ -15,10 +15,10 @@ enum message_kind {
     MESSAGE_JOB,        /* see wire_add_job */
     MESSAGE_UPCOMING,   /* `text` is the encoded log of a later job; it gets no answer */
     MESSAGE_PROGRESS,   /* `number` is the stored bytes read so far */
-    MESSAGE_PROFILED,   /* `text` is the encoded summary of the staged folder */
+    MESSAGE_PROFILED,   /* the staged folder is whole */
     MESSAGE_TOO_EARLY,  /* the application started before the job's `started_since_ms` */
     MESSAGE_SKIPPED,    /* a search found the file, and it is no event log; `text` says more */
-    MESSAGE_FAILED,     /* `text` says why */
+    MESSAGE_FAILED,     /* `text` says why; `number` is ENOENT if the log is gone */
     MESSAGE_UNWRITABLE, /* the output is at fault; `text` says why */
 };
 

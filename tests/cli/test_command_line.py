@@ -102,7 +102,7 @@ def test_help_opens_with_three_examples_and_the_man_page_has_its_options():
         ("--comb", "--combined"),
         ("mer", "merge"),
         ("diff --fail", "--fail-on-regression"),
-        ("--fail", ""),
+        ("--fail", "--fail-on-alert"),
         ("-o lo", "logs"),
         ("-j lo", ""),
         ("--csv log-", "log-1"),

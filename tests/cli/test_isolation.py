@@ -13,7 +13,7 @@ from contextlib import suppress
 import pytest
 
 from support.eventlog import EventLog
-from support.program import read_table, read_tree, run
+from support.program import read_store, read_table, read_tree, run
 from support.sweep import (
     PROFILE,
     folders,
@@ -75,10 +75,11 @@ def test_a_signal_during_the_listing_does_not_leave_last_night_s_status(tmp_path
 
 def test_a_killed_sweep_takes_its_workers_along_and_keeps_its_progress(tmp_path, hung):
     (worker,) = workers_of(hung)
+    wait_for(lambda: read_store(tmp_path / "out" / PROFILE / "facts.db")["logs"])
     hung.kill()
     wait_for(lambda: not is_running(worker))
     hung.wait()
-    assert "1 succeeded" in run(tmp_path / "out", "--incremental", tmp_path / "log").stdout
+    assert "1 unchanged" in run(tmp_path / "out", "--incremental", tmp_path / "log").stdout
 
 
 def test_a_killed_sweep_with_other_options_does_not_fool_incremental(tmp_path):
