@@ -1,22 +1,28 @@
 #include "cmd/reports.h"
 
 #include "cmd/run.h"
+#include "core/base/file.h"
 #include "core/base/threads.h"
+#include "core/folder/migrate.h"
 #include "core/render/site.h"
 #include "scheduler/merge/combine/combine.h"
 #include "scheduler/terminal.h"
 
 /* An earlier report holds the secrets that the migration took out of the folders. */
+static bool has_old_secrets(const struct output *output)
+{
+    return folder_holds(output->directory, OLD_SECRETS_FILE);
+}
+
 static bool is_wanted(bool was_asked_for, const struct output *output, const char *name)
 {
-    return was_asked_for ||
-           (output->store.cleaned_secrets && folder_holds(output->directory, name));
+    return was_asked_for || (has_old_secrets(output) && folder_holds(output->directory, name));
 }
 
 bool reports_are_wanted(const struct settings *settings, const struct output *output)
 {
     return settings->combined || settings->sqlite || settings->profile.html ||
-           output->store.cleaned_secrets;
+           has_old_secrets(output);
 }
 
 void reports_note_unread(const struct status_list *status, struct unread_logs *unread)
@@ -79,15 +85,23 @@ static int write_each(const struct settings *settings, const struct folder_list 
     return threads_run(STEPS, write_step, &(struct reporting){settings, apps, output}, err);
 }
 
-static void warn_of_old_secrets(const struct output *output)
+static int settle_old_secrets(const struct output *output, struct err *err)
 {
     static const char *const not_made_again[] = {COMPARE_DIRECTORY, DIFF_DIRECTORY};
 
-    for (size_t i = 0; output->store.cleaned_secrets && i < ARRAY_LEN(not_made_again); i++)
+    if (!has_old_secrets(output))
+        return 0;
+    for (size_t i = 0; i < ARRAY_LEN(not_made_again); i++)
         if (folder_holds(output->directory, not_made_again[i]))
             terminal_complain("warning: secrets were taken out of older folders; delete '%s/%s', "
                               "which may still hold them",
                               output->directory, not_made_again[i]);
+
+    char *mark = path_join(output->directory, OLD_SECRETS_FILE);
+    int rc = tree_remove(mark, err);
+
+    free(mark);
+    return rc;
 }
 
 int reports_write(const struct settings *settings, struct folder_list *apps, struct output *output,
@@ -95,13 +109,12 @@ int reports_write(const struct settings *settings, struct folder_list *apps, str
 {
     struct err while_looking;
 
-    warn_of_old_secrets(output);
-    if (write_each(settings, apps, output, err) == 0)
-        return 0;
-    if (err->system_error || store_look_for_damage(&output->store, &while_looking) <= 0 ||
-        store_drop_damaged(&output->store, apps, 0, err) < 0)
+    if (write_each(settings, apps, output, err) < 0 &&
+        (err->system_error || store_look_for_damage(&output->store, &while_looking) <= 0 ||
+         store_drop_damaged(&output->store, apps, 0, err) < 0 ||
+         write_each(settings, apps, output, err) < 0))
         return -1;
-    return write_each(settings, apps, output, err);
+    return settle_old_secrets(output, err);
 }
 
 void reports_warn(struct store *store, bool of_all_damage)

@@ -12,6 +12,7 @@
 
 struct migration {
     const struct app_folder *folder;
+    const char *output;
     /* Values that only their property's name marks as secret. Reports and pages show them apart
      * from that name. */
     name_list values;
@@ -95,6 +96,16 @@ static int add_clean_table(struct migration *migration, struct buf *out, const c
     return rc;
 }
 
+static int mark_output(const struct migration *migration, struct err *err)
+{
+    struct outfile mark;
+
+    if (!migration->found_secret || folder_holds(migration->output, OLD_SECRETS_FILE))
+        return 0;
+    outfile_init(&mark, migration->output, OLD_SECRETS_FILE, OUTFILE_STAGED);
+    return outfile_commit(&mark, err);
+}
+
 static int clean_file(struct migration *migration, const char *name, struct err *err)
 {
     char *path = path_join(migration->folder->path, name);
@@ -108,7 +119,7 @@ static int clean_file(struct migration *migration, const char *name, struct err 
     else if (rc == 0)
         add_clean_text(migration, &out.buf, buf_str(&before));
     if (rc == 0 && !str_equal(buf_str(&before), buf_str(&out.buf)))
-        rc = outfile_commit(&out, err);
+        rc = mark_output(migration, err) < 0 ? -1 : outfile_commit(&out, err);
     outfile_abandon(&out);
     buf_release(&before);
     free(path);
@@ -135,9 +146,9 @@ static int clean_files(struct migration *migration, struct err *err)
     return rc;
 }
 
-int folder_migrate(const struct app_folder *folder, bool *had_secrets, struct err *err)
+int folder_migrate(const struct app_folder *folder, const char *output, struct err *err)
 {
-    struct migration migration = {.folder = folder};
+    struct migration migration = {.folder = folder, .output = output};
     struct summary summary = folder->summary; /* its texts were cleaned as they were read */
     int rc = 0;
 
@@ -150,7 +161,6 @@ int folder_migrate(const struct app_folder *folder, bool *had_secrets, struct er
     summary.format_version = OUTPUT_FORMAT_VERSION;
     if (rc == 0)
         rc = summary_write(&summary, folder->path, OUTFILE_DURABLE, err);
-    *had_secrets |= migration.found_secret;
     name_list_release(&migration.values);
     return rc;
 }

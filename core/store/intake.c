@@ -209,7 +209,7 @@ static int check_or_migrate(struct intake *intake, struct err *err)
         return -1;
     if (!store->is_writer)
         return 0;
-    return folder_migrate(&intake->folder, &store->cleaned_secrets, err) < 0
+    return folder_migrate(&intake->folder, store->directory, err) < 0
                ? -1
                : read_summary(intake, err);
 }

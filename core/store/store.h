@@ -14,7 +14,6 @@ struct store {
     char *directory;
     bool is_writer;           /* it may change the output */
     bool is_copy;             /* a reader's own temporary copy, which may be changed too */
-    bool cleaned_secrets;     /* from folders of format 1, whose reports hold them as well */
     struct buf warnings;      /* a line for each, for the user */
     struct text_map verdicts; /* on the folders that were checked, by name */
     VEC(const char *) damaged_names;
