@@ -1,12 +1,20 @@
 """Output that earlier releases stored opens whole. Never remake a folder of fixtures/stored."""
 
+import os
 import shutil
+import subprocess
+from contextlib import contextmanager
 
 import pytest
 
-from support.program import ROOT, read_table, read_tree, run
+from support.program import PROGRAM, ROOT, read_store, read_table, read_tree, run
+from support.sweep import PROFILE, write_log
 
-FORMATS = sorted((ROOT / "fixtures/stored").glob("format-?"))
+STORED = ROOT / "fixtures/stored"
+FORMATS = sorted(STORED.glob("format-?"))
+NIGHTLY = sorted(STORED.glob("format-?-*"))
+SECRETS = (b"pw1nFormat1", b"k3yInFormat1")
+NIGHTLY_RUNS = [("app-monday", "1"), ("app-monday", "2"), ("app-tuesday", "1")]
 
 
 @pytest.fixture(params=FORMATS, ids=lambda path: path.name)
@@ -45,3 +53,106 @@ def test_diff_finds_what_changed(stored, tmp_path):
     assert result.row("diff/sql_deltas", description="check totals")["verdict"] == "added"
     change = result.row("diff/config_changes", propertyName="spark.sql.shuffle.partitions")
     assert (change["baseValue"], change["newValue"]) == ("8", "9")
+
+
+def test_the_current_format_is_among_them(tmp_path):
+    def format_of(root):
+        return [line for line in (root / "runtime.properties").open() if "format" in line]
+
+    written = run(tmp_path / "out", write_log(tmp_path / "log", "app-1")).root
+    assert format_of(written) in [format_of(path / PROFILE) for path in FORMATS + NIGHTLY]
+
+
+@pytest.fixture(params=NIGHTLY, ids=lambda path: path.name)
+def nightly(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "nightly")
+
+
+def runs_in(result):
+    return [(row["appId"], row["attemptId"]) for row in result.table("combined/fleet_summary")]
+
+
+def files_with_secrets(root):
+    return [name for name, data in read_tree(root).items() if any(s in data for s in SECRETS)]
+
+
+def count_rows(root):
+    return {str(p.relative_to(root)): len(read_table(p)) for p in root.glob("app-[mt]*/*.csv")}
+
+
+def test_a_sweep_takes_over_an_output_whose_logs_are_gone(nightly, tmp_path):
+    before = count_rows(nightly / PROFILE)
+    log = write_log(tmp_path / "log", "app-wednesday", start=1_700_200_000_000)
+    result = run(nightly, "--incremental", "--combined", log)
+    assert runs_in(result) == [*NIGHTLY_RUNS, ("app-wednesday", "1")]
+    assert count_rows(result.root) == before and "warning" not in result.stderr
+    descriptions = {row["description"] for row in read_store(result.root / "facts.db")["queries"]}
+    assert descriptions == {"=total orders", "publish", "work"}
+
+
+def test_the_old_reports_lose_their_secrets_too(nightly, tmp_path):
+    result = run(nightly, write_log(tmp_path / "log", "app-new"))
+    assert not files_with_secrets(result.root) and not list(result.root.glob(".*"))
+    error = result.row("app-monday_attempt1/queries", sqlID=1)["error"]
+    assert error.endswith("?user=etl&password=*********(redacted)&ssl=true")
+
+
+def test_they_do_so_also_after_a_night_that_made_no_report(nightly, tmp_path):
+    run(nightly, "--compare", tmp_path / "missing", tmp_path / "gone", expect=1)
+    assert not files_with_secrets(run(nightly, write_log(tmp_path / "log", "app-new")).root)
+
+
+def test_merge_takes_every_run_and_no_secret(nightly, tmp_path):
+    before = read_tree(nightly)
+    merged = run(tmp_path / "out", "--sqlite", "--html", nightly, command="merge")
+    assert runs_in(merged) == NIGHTLY_RUNS and not files_with_secrets(merged.root)
+    assert count_rows(merged.root) == count_rows(nightly / PROFILE)
+    assert read_tree(nightly) == before
+
+
+def test_merge_migrates_an_output_in_place(nightly):
+    merged = run(nightly, nightly, command="merge")
+    assert runs_in(merged) == NIGHTLY_RUNS and not files_with_secrets(merged.root)
+
+
+@pytest.mark.parametrize("command", [None, "merge"])
+def test_the_history_that_only_the_store_holds_is_kept(tmp_path, command):
+    out = shutil.copytree(STORED / "format-2-nightly", tmp_path / "nightly")
+    source = out if command else write_log(tmp_path / "log", "app-new")
+    runs = read_store(run(out, source, command=command).root / "facts.db")["applications"]
+    assert [row["appId"] for row in runs if not row["folder"]] == ["app-expired"]
+
+
+def test_diff_compares_the_last_attempts(nightly, tmp_path):
+    app = run(tmp_path / "out", nightly, command="diff").row("diff/app_deltas")
+    assert (app["baseDurationMs"], app["verdict"], app["cause"]) == ("4000", "slower", "skew")
+
+
+@contextmanager
+def read_only(root):
+    """Gives the words that start a command which cannot write there. Root first drops its right to."""
+    subprocess.run(["chmod", "-R", "a-w", root], check=True)
+    try:
+        yield ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", root], check=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "after", "says"),
+    [
+        ("diff", [], "skew"),
+        ("trends", [], "orders"),
+        ("show", [], "orders"),
+        ("show", ["app-tuesday"], "skew"),
+        ("query", ["SELECT error FROM queries"], "jdbc:postgresql"),
+    ],
+)
+def test_a_reader_needs_no_right_to_write(nightly, tmp_path, command, after, says):
+    out, before = tmp_path / "out", read_tree(nightly)
+    options = ["-o", out] if command in ("diff", "trends") else []
+    with read_only(nightly) as start:
+        answer = subprocess.check_output([*start, PROGRAM, command, *options, nightly, *after])
+    answer += b"".join(read_tree(out).values())
+    assert says.encode() in answer and not any(secret in answer for secret in SECRETS)
+    assert read_tree(nightly) == before

@@ -1,0 +1,59 @@
+"""--keep removes old folders, and leaves their runs in the history."""
+
+import time
+
+import pytest
+
+from support.eventlog import START
+from support.program import read_store, run
+from support.sweep import folders, opened, statuses, write_log
+
+DAY = 86_400_000
+
+
+def write_nights(directory, *starts):
+    for number, start in enumerate(starts):
+        write_log(directory / f"log-{number}", f"app-{number}", start=start)
+    return directory
+
+
+def history(result):
+    return {r["appId"]: r["folder"] for r in read_store(result.root / "facts.db")["applications"]}
+
+
+@pytest.mark.parametrize("age, stays", [(7 * DAY, True), (7 * DAY + 1, False)])
+def test_the_period_counts_back_from_the_newest_run(tmp_path, age, stays):
+    logs = write_nights(tmp_path / "logs", START - age, START)
+    result = run(tmp_path / "out", "--keep", "7d", logs)
+    assert folders(result) == ["app-0", "app-1"][not stays :]
+    assert history(result) == {"app-0": "app-0" if stays else None, "app-1": "app-1"}
+
+
+def test_a_clock_that_was_far_ahead_removes_nothing(tmp_path):
+    now = round(time.time() * 1000)
+    logs = write_nights(tmp_path / "logs", now - DAY, now + 3650 * DAY)
+    assert folders(run(tmp_path / "out", "--keep", "7d", logs)) == ["app-0", "app-1"]
+
+
+def test_an_expired_run_is_not_read_again_even_with_other_options(tmp_path):
+    logs = write_nights(tmp_path / "logs", START - 9 * DAY, START)
+    run(tmp_path / "out", "--keep", "7d", logs)
+    result = run(tmp_path / "out", "--keep", "7d", "--combined", "-e", logs)
+    assert opened(result) == ["log-1"]
+    assert statuses(result) == {"log-0": "SKIPPED", "log-1": "SUCCESS"}
+    assert result.row("combined/fleet_summary")["appId"] == "app-1"
+    assert {row["appId"] for row in read_store(result.root / "facts.db")["stages"]} == {"app-1"}
+
+
+def test_merge_carries_the_history_along_and_can_keep_less(tmp_path):
+    logs = write_nights(tmp_path / "logs", START - 9 * DAY, START - 3 * DAY, START)
+    run(tmp_path / "out", "--keep", "7d", logs)
+    merged = run(tmp_path / "merged", "--keep", "1d", tmp_path / "out", command="merge")
+    assert history(merged) == {"app-0": None, "app-1": None, "app-2": "app-2"}
+    assert folders(merged) == ["app-2", "combined"]
+
+
+@pytest.mark.parametrize("period", ["0d", "-3d", "soon", ""])
+def test_a_period_that_makes_no_sense_is_refused(tmp_path, period):
+    log = write_log(tmp_path / "log", "app-1")
+    assert "--keep" in run(tmp_path / "out", f"--keep={period}", log, expect=2).stderr
