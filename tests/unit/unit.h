@@ -1,5 +1,5 @@
 /* The unit tests' frame. TEST and TEST_ROWS register themselves, in a case named for their file:
- * CK_RUN_CASE=tests/unit/csv_test.c build/unit-tests runs one file. Run from the project's root. */
+ * CK_RUN_CASE=tests/unit/table_test.c build/unit-tests runs one file, from the project's root. */
 #ifndef TESTS_UNIT_UNIT_H
 #define TESTS_UNIT_UNIT_H
 
