@@ -31,7 +31,7 @@ def make(sources, *words, umask=0o077):
 
 
 def profile_fixtures(program, directory):
-    shell(program, "--combined", "--html", LOGS, cwd=directory)
+    shell(program, "--combined", "--trends", "--html", LOGS, cwd=directory)
     return directory / "rapids_4_spark_profile"
 
 
@@ -100,6 +100,7 @@ def test_installed_program_profiles_the_fixtures(request, origin, expected, tmp_
     assert set(statuses) == {"SUCCESS"}
     assert len(read_table(output / "combined/fleet_summary.csv")) == len(statuses)
     assert "<script" in (output / "index.html").read_text()
+    assert "<script" in (output / "trends/index.html").read_text()
     if origin != "from_clone":  # a clone lacks the changes that are not committed yet
         assert read_tree(output) == expected
 
