@@ -17,18 +17,28 @@ static bool was_stopped_with_stream(const struct app *app, const struct query *q
            text_contains(query->error, "Interrupt");
 }
 
+/* Spark 1 logs a query's jobs, but neither its start nor its end. */
+static bool has_ended(const struct app *app, const struct query *query)
+{
+    if (query->started || query->end_ms != NO_VALUE || !app->ended)
+        return query->end_ms != NO_VALUE;
+    VEC_EACH (job, query->jobs)
+        if ((*job)->end_ms == NO_VALUE)
+            return false;
+    return query->jobs.len > 0;
+}
+
 static void set_status(struct facts *facts, const struct app *app, const struct query *query,
                        struct query_fact *fact)
 {
     const struct job *job = query_fatal_job(app, query);
+    const char *message = query->error || !job ? query->error : job->failure_reason;
 
-    if (!job && !query->error) {
-        fact->status = query->end_ms != NO_VALUE ? FACT_SUCCEEDED : FACT_UNFINISHED;
+    if (!job && !message) {
+        fact->status = has_ended(app, query) ? FACT_SUCCEEDED : FACT_UNFINISHED;
     } else if (was_stopped_with_stream(app, query, job)) {
         fact->status = FACT_UNFINISHED;
     } else {
-        const char *message = query->error ? query->error : job->failure_reason;
-
         fact->status = FACT_FAILED;
         fact->error = text_starts_with(message, "{") ? root_cause_of(&facts->texts, message).error
                                                      : facts_brief_error(&facts->texts, message);

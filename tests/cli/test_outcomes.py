@@ -450,3 +450,13 @@ def test_yarns_launch_command_is_no_oom(tmp_path):
     log.remove_executor(2, "Exit status: 134. java -XX:OnOutOfMemoryError='kill %p' Backend")
     log.job([task(1000)] * 4)
     assert Verdict(tmp_path, log).kinds == ["executor_loss"]
+
+
+@pytest.mark.parametrize(("end", "status"), [(True, "succeeded"), (False, "unfinished")])
+def test_a_query_that_only_its_jobs_name_ends_with_the_application(tmp_path, end, status):
+    log = EventLog(version="1.6.1")
+    with log.query("q"):
+        log.job([task(1000)])
+    log.events = [event for event in log.events if "SQLExecution" not in event["Event"]]
+    result = run(tmp_path / "out", log.write(tmp_path / "log", end=end))
+    assert result.row("app-1/queries")["status"] == status

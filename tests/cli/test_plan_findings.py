@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.eventlog import EventLog, metric, node, task
+from support.eventlog import START, EventLog, metric, node, task
 from support.plans import counted, exchange, file_scan
 from support.program import run
 
@@ -39,11 +39,12 @@ def narrow(ms=60_000, tasks=1, cores=8, jobs=1, **metrics):
     return log
 
 
-def reread(*passes, size=GIB, other_ms=0, paths=None, form="Parquet"):
+def reread(*passes, size=GIB, other_ms=0, paths=None, form="Parquet", at_once=False):
     """Each pass is a task's (time, scan time or None, bytes read)."""
     log = EventLog()
     for number, (ms, scan_ms, read) in enumerate(passes):
         first = 10 * number
+        log.now = START if at_once else log.now
         with log.query("q", file_scan(first, paths[number] if paths else "file:/t", form=form)):
             log.driver_update({first + 1: 8, first + 2: size})
             timer = {} if scan_ms is None else {first + 3: scan_ms}
@@ -277,6 +278,18 @@ def test_repeated_scan_costs_all_passes_but_the_longest(tmp_path):
     row = only("repeated_scan", reread(timed(30_000), timed(20_000), timed(15_000)), tmp_path)
     assert row["coreCostMs"] == "35000"
     assert "1 GiB of file:/t were read 3 times" in row["evidence"]
+
+
+@pytest.mark.parametrize(("read", "is_said"), [(GIB // 2 - 1, True), (GIB // 2, False)])
+def test_repeated_scan_says_when_the_passes_read_only_a_part(tmp_path, read, is_said):
+    row = only("repeated_scan", reread(*[(20_000, 20_000, read)] * 2), tmp_path)
+    assert ("Each pass took only a part" in row["evidence"]) == is_said
+
+
+@pytest.mark.parametrize(("at_once", "wall_ms"), [(False, 60_000), (True, 15_000)])
+def test_passes_that_run_side_by_side_take_their_time_together(tmp_path, at_once, wall_ms):
+    row = only("repeated_scan", reread(*[timed(20_000)] * 4, at_once=at_once), tmp_path)
+    assert (int(row["wallCostMs"]), int(row["coreCostMs"])) == (wall_ms, 60_000)
 
 
 def test_repeated_scan_without_a_timer_is_not_blamed_for_other_work(tmp_path):

@@ -133,3 +133,44 @@ def test_the_tuner_puts_no_more_on_a_gpu_that_ran_out_of_memory(tmp_path):
     assert tuner.properties[batch] == "1g"
     assert not tuner.properties.keys() & {gpu_tasks, "spark.sql.files.maxPartitionBytes"}
     assert "findings.csv advises the other way" in tuner.comments
+
+
+@pytest.mark.parametrize(("properties", "lowered"), [(STANDALONE, True), (DATABRICKS, False)])
+def test_an_unused_heap_on_databricks_asks_for_another_worker(tmp_path, properties, lowered):
+    log = working([task(30_000, heap=2 * GIB)] * 4, properties=properties | {HEAP: "32g"})
+    advice, tuner = advise(tmp_path, log)
+    assert (HEAP in advice, HEAP in tuner.settings) == (lowered, lowered)
+    assert ("a type with less memory" in advice) != lowered
+
+
+@pytest.mark.parametrize(
+    ("master", "words"), [("local[4]", "reserves no cores"), ("yarn", "Limit")]
+)
+def test_an_idle_shell_holds_cores_only_in_a_cluster(tmp_path, master, words):
+    log = working([task(1000)], name="Spark shell", properties={"spark.master": master})
+    log.now += 3_600_000
+    assert words in advise(tmp_path, log)[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "more_jobs", "commits"), [(1, 0, True), (0, 0, False), (1, 1, False)]
+)
+def test_a_gap_after_the_last_job_of_a_write_is_its_commit(tmp_path, written, more_jobs, commits):
+    log = EventLog()
+    with log.query("q"):
+        log.job([task(1000, output_bytes=written)])
+        log.now += 120_000
+        for _ in range(more_jobs):
+            log.job([task(1000)])
+    assert ("committing their files" in advise(tmp_path, log)[0]) == commits
+
+
+@pytest.mark.parametrize(("partitions", "is_logged"), [("5", False), ("4", True), ("3", True)])
+def test_fewer_tasks_than_the_logged_setting_come_from_the_code(tmp_path, partitions, is_logged):
+    tasks = [task(60_000, shuffle_bytes=GIB, memory_spill=2 * GIB, disk_spill=GIB)] * 4
+    log = working(tasks, version="2.4.8", properties={PARTITIONS: partitions})
+    advice, _ = advise(tmp_path, log)
+    assert (f"{PARTITIONS} (now" in advice, "that the code sets" in advice) == (
+        is_logged,
+        not is_logged,
+    )

@@ -143,6 +143,25 @@ const char *partitions_setting(const struct inquiry *inquiry)
                : SHUFFLE_PARTITIONS;
 }
 
+/* A number of tasks that is not the setting's may come from the code. Before Spark 3.3, a log does
+ * not show the settings that the code changes, so the logged value may not be the one in force. */
+static void advise_more_partitions(struct buf *out, const struct inquiry *inquiry,
+                                   const struct stage_fact *stage)
+{
+    const char *setting = partitions_setting(inquiry);
+    int64_t tasks = attempt_of(inquiry, stage)->stage->attempts->planned_tasks;
+    int64_t partitions = setting_amount(&inquiry->site, setting);
+
+    if (tasks != partitions) {
+        add_verb(out, "give");
+        buf_add_text(out, "repartition() a larger number or, if the code has none, ");
+    }
+    if (tasks < partitions && !is_on(inquiry, ADAPTIVE) && !release_since(inquiry, 3, 3))
+        buf_printf(out, "raise the %s that the code sets", setting);
+    else
+        raise_setting(out, inquiry, setting);
+}
+
 void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
                           const struct stage_fact *stage)
 {
@@ -166,14 +185,7 @@ void advise_smaller_tasks(struct buf *out, const struct inquiry *inquiry,
     } else if (was_coalesced(inquiry, stage)) {
         advise_less_coalescing(out, inquiry, stage);
     } else {
-        const char *setting = partitions_setting(inquiry);
-
-        if (attempt_of(inquiry, stage)->stage->attempts->planned_tasks !=
-            setting_amount(&inquiry->site, setting)) {
-            add_verb(out, "give");
-            buf_add_text(out, "repartition() a larger number or, if the code has none, ");
-        }
-        raise_setting(out, inquiry, setting);
+        advise_more_partitions(out, inquiry, stage);
     }
 }
 

@@ -24,6 +24,20 @@ enum { GAP_TOTAL_MS, GAP_LONGEST_MS, GAP_START_MS };
 enum { IDLE_UNSEEN_MS, IDLE_EXPLAINED_MS };
 enum { HEAP_BYTES };
 
+/* Whether the query wrote files, and all its jobs had ended by then. */
+static bool only_commit_was_left(const struct inquiry *inquiry, int64_t sql_id, int64_t time_ms)
+{
+    const struct query *query = app_find_query(inquiry->app, sql_id);
+    const struct query_fact *fact = facts_find_query(inquiry->facts, sql_id);
+
+    if (!query || !fact || fact->output_bytes <= 0)
+        return false;
+    VEC_EACH (job, query->jobs)
+        if (value_or((*job)->end_ms, INT64_MAX) > time_ms)
+            return false;
+    return true;
+}
+
 static void explain_gap(const struct inquiry *inquiry, const struct suspect *suspect,
                         struct wording *out)
 {
@@ -43,7 +57,12 @@ static void explain_gap(const struct inquiry *inquiry, const struct suspect *sus
     else if (!at_start)
         buf_add_text(&out->evidence, "after the last job");
     buf_add_char(&out->evidence, '.');
-    if (suspect->sql_id != NO_VALUE)
+    if (only_commit_was_left(inquiry, suspect->sql_id, suspect->figures[GAP_START_MS]))
+        buf_add_text(&out->advice,
+                     "The query's tasks were done, and the driver was committing their files, "
+                     "which on an object store copies each one. Write fewer files and partitions, "
+                     "or use the store's own committer or a table format like Delta or Iceberg.");
+    else if (suspect->sql_id != NO_VALUE)
         buf_add_text(&out->advice,
                      "The driver was busy with this query: planning, listing files or "
                      "committing output. Read and write fewer files and partitions, or "
@@ -129,6 +148,11 @@ static void advise_idle(const struct inquiry *inquiry, struct buf *advice)
 
     if (app->interactive)
         buf_add_text(advice, "Close the session when it is not in use. ");
+    if (app->interactive && runs_locally(inquiry)) {
+        buf_add_text(advice, "In local mode it reserves no cores, so this matters only if the "
+                             "machine is paid for by the hour.");
+        return;
+    }
     if (app->fewest_cores == NO_VALUE || sizing_saves(app)) {
         advise_smaller_cluster(inquiry, advice);
         advise_scaling(inquiry, advice, ", or ");
@@ -182,7 +206,12 @@ static void explain_heap(const struct inquiry *inquiry, const struct suspect *su
     buf_printf(&out->evidence,
                "No executor was seen to use more than %s of its %s heap (%" PRId64 " %%).",
                human_bytes(peak).text, human_bytes(heap).text, percent_of(peak, heap));
-    lower_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
+    if (inquiry->site.on_databricks) {
+        buf_add_text(&out->advice, "A worker is paid for whole, so choose a type with less memory "
+                                   "for each core. Shrink its heap");
+    } else {
+        lower_setting(&out->advice, inquiry, heap_setting(&inquiry->site));
+    }
     buf_printf(&out->advice,
                " in steps towards %" PRId64 "g; the heap is only sampled, so peaks can hide.",
                enough_heap_bytes(inquiry->app, suspect->executor) / GIB);

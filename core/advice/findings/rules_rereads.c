@@ -16,7 +16,7 @@ typedef VEC(struct pass) pass_list;
 struct reread {
     const struct scan_fact *data;
     const struct stage_fact *first;
-    int64_t passes, task_ms;
+    int64_t passes, task_ms, input_bytes; /* the last two are of the passes' stages */
     bool in_one_query, infers_schema;
 };
 
@@ -58,6 +58,9 @@ static void explain_reread(const struct inquiry *inquiry, const struct suspect *
                " %% of all task time.",
                name, reread->passes, reread->in_one_query ? " in one query" : "",
                MIN(percent_of(reread->task_ms, inquiry->facts->app.task_time_ms), 100));
+    if (reread->input_bytes > 0 && reread->input_bytes / reread->passes < data->bytes / 2)
+        buf_printf(&out->evidence, " Each pass took only a part: %s in all.",
+                   human_bytes(reread->input_bytes).text);
     advise_one_pass(inquiry, reread, &out->advice);
     if (reread->infers_schema)
         buf_add_text(&out->advice,
@@ -213,6 +216,22 @@ static size_t keep_whole_passes(struct pass *passes, size_t count)
     return kept;
 }
 
+/* The time in which any of the passes' stages ran. They are in the order of their ids, which is
+ * close to that of their starts. */
+static double elapsed_in(const struct pass *passes, size_t count)
+{
+    double total_ms = 0, counted_until_ms = -INFINITY;
+
+    for (const struct pass *pass = passes; pass < passes + count; pass++) {
+        double start_ms = amount(pass->stage->start_ms);
+        double end_ms = start_ms + amount(pass->stage->duration_ms);
+
+        total_ms += fmax(end_ms - fmax(start_ms, counted_until_ms), 0);
+        counted_until_ms = fmax(counted_until_ms, end_ms);
+    }
+    return total_ms;
+}
+
 /* All passes but the longest are the cost. One without a timer counts as much as the quickest
  * stage, which did no less than read. */
 static void judge_data(struct inquiry *inquiry, const struct pass *passes, size_t count)
@@ -236,6 +255,7 @@ static void judge_data(struct inquiry *inquiry, const struct pass *passes, size_
         longest = cost.slot_ms > longest.slot_ms ? cost : longest;
         costliest = stage->task_time_ms > costliest->task_time_ms ? stage : costliest;
         reread.task_ms = checked_add(reread.task_ms, shares_stage ? 0 : stage->task_time_ms);
+        reread.input_bytes = add_present(reread.input_bytes, shares_stage ? 0 : stage->input_bytes);
         reread.in_one_query &= pass->is_scan && stage->sql_id == passes->stage->sql_id;
         reread.infers_schema |= !pass->is_scan && (text_starts_with(stage->name, "csv at ") ||
                                                    text_starts_with(stage->name, "json at ") ||
@@ -243,6 +263,9 @@ static void judge_data(struct inquiry *inquiry, const struct pass *passes, size_
     }
     all.wall_ms -= longest.wall_ms;
     all.slot_ms -= longest.slot_ms;
+    /* Passes that ran side by side took their time together. */
+    all.wall_ms = MIN(all.wall_ms, number_round(elapsed_in(passes, count) * amount(all.slot_ms) /
+                                                fmax(amount(reread.task_ms), 1)));
     if (all.slot_ms >= REREAD_FLOOR_MS &&
         100 * amount(all.slot_ms) >= REREAD_PERCENT * amount(inquiry->facts->app.task_time_ms))
         suspect_add(inquiry, &reread_rule, costliest, all)->subject =

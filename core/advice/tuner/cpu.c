@@ -106,15 +106,16 @@ static bool has_finding(const struct findings *findings, const char *kind)
     return false;
 }
 
-/* The heap is only sampled, so one run takes at most half of it away. */
+/* The heap is only sampled, so one run takes at most half of it away. Databricks gives each
+ * executor a worker of its own, so there a smaller heap frees nothing. */
 static void answer_oversized_memory(struct sheet *sheet, const struct profile *profile)
 {
     const struct findings *findings = profile->findings;
     int64_t before = sheet_number_before(sheet, heap_setting(&sheet->now));
     int64_t enough = MAX(findings->enough_heap_bytes, divide_up(before, 2 * GIB) * GIB);
 
-    if (enough < before && !has_finding(findings, "oom") && !has_finding(findings, "spill") &&
-        !has_finding(findings, "gc"))
+    if (enough < before && !sheet->now.on_databricks && !has_finding(findings, "oom") &&
+        !has_finding(findings, "spill") && !has_finding(findings, "gc"))
         sheet_set_size(sheet, heap_setting(&sheet->now), enough,
                        "Most of the heap was never seen in use");
 }
