@@ -8,7 +8,7 @@ from support.program import ROOT, run
 
 RECORDED = ROOT / "fixtures/findings"
 MEASURED = ["few_tasks", "repeated_scan", "python_udf", "cross_join", "missed_broadcast"]
-OTHERS = ["large_broadcast", "no_pruning"]
+MEASURED += ["no_pruning", "fetch_wait", "slow_start"]
 
 
 class Profile:
@@ -26,7 +26,7 @@ class Profile:
         return sum(int(row["durationMs"]) for row in self.table("queries"))
 
 
-@pytest.mark.parametrize("kind", MEASURED + OTHERS)
+@pytest.mark.parametrize("kind", [*MEASURED, "large_broadcast"])
 def test_the_problem_is_the_headline_and_its_twin_is_free_of_it(tmp_path, kind):
     problem = Profile(tmp_path, kind, "problem")
     assert problem.kinds[0] == kind

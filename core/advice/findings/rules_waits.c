@@ -12,13 +12,16 @@ static void advise_on_fetches(const struct inquiry *inquiry, const struct stage_
                               int64_t block_bytes, struct buf *advice)
 {
     static const char *const throttles[] = {FETCH_REQUESTS, FETCH_BLOCKS};
+    size_t named = 0;
 
     for (size_t i = 0; i < ARRAY_LEN(throttles); i++) {
         if (can_set(inquiry, throttles[i]) && setting_given(&inquiry->site, throttles[i])) {
+            buf_add_text(advice, named++ ? " and " : "A limit holds the fetches back: ");
             raise_setting(advice, inquiry, throttles[i]);
-            buf_add_text(advice, ", which holds the fetches back. ");
         }
     }
+    if (named)
+        buf_add_text(advice, ". ");
     if (block_bytes != NO_VALUE && block_bytes <= FETCH_SMALL_BLOCK_BYTES) {
         buf_add_text(advice, "The blocks are small, so shuffle from fewer tasks into fewer");
         if (stage->sql_id != NO_VALUE && !is_sized_by_code(stage_source(inquiry, stage))) {
