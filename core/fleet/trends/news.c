@@ -9,7 +9,6 @@
 /* A job near a threshold comes and goes. That is one problem, unless it stays away this long. */
 #define SAME_SLOWNESS_MS (7 * DAY_MS)
 #define SLOWNESS "slowness "
-#define NOTICES_IN_A_MESSAGE 15
 #define MAX_NAME_CHARACTERS 100
 #define MAX_EVIDENCE_CHARACTERS 600
 
@@ -103,27 +102,26 @@ void news_gather(struct news *news, const struct trends *trends, const char *pro
 
 int news_deliver(struct news *news, const struct trends *trends, const char *url, struct err *err)
 {
-    struct notice *batch[NOTICES_IN_A_MESSAGE];
-    const char *texts[NOTICES_IN_A_MESSAGE];
-    size_t count = 0;
+    VEC(const char *) owed = {0};
+    size_t nposted = 0;
+    int rc = 0;
 
     for (size_t i = 0; i < trends->alerts.len; i++)
         news->notices.items[i].is_owed = !news->notices.items[i].is_delivered;
-    for (size_t i = 0; i < news->notices.len; i++) {
-        if (news->notices.items[i].is_owed == 1) {
-            batch[count] = &news->notices.items[i];
-            texts[count++] = news->notices.items[i].text;
-        }
-        if (!count || (count < ARRAY_LEN(batch) && i + 1 < news->notices.len))
-            continue;
-        if (webhook_post(url, texts, count, err) < 0)
-            return -1;
-        while (count) {
-            batch[--count]->is_delivered = true;
-            batch[count]->is_owed = false;
+    VEC_EACH (notice, news->notices)
+        if (notice->is_owed == 1)
+            VEC_PUSH(owed, notice->text);
+    while (rc == 0 && nposted < owed.len)
+        rc = webhook_post(url, owed.items + nposted, owed.len - nposted, &nposted, err);
+    VEC_EACH (notice, news->notices) {
+        if (notice->is_owed == 1 && nposted) {
+            notice->is_delivered = true;
+            notice->is_owed = false;
+            nposted--;
         }
     }
-    return 0;
+    VEC_RELEASE(owed);
+    return rc;
 }
 
 int news_save(const struct news *news, const char *profile_directory, struct err *err)

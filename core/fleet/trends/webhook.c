@@ -3,6 +3,9 @@
 
 #include "core/input/remote/http.h"
 
+/* Teams refuses a message of about 28 KB, which includes what it adds itself. */
+#define MAX_MESSAGE_BYTES 20000
+
 /* Slack acts on <!channel> and <URL> even where it renders no markup. */
 static void add_for_slack(struct buf *out, const char *text)
 {
@@ -14,7 +17,7 @@ static void add_for_slack(struct buf *out, const char *text)
     }
 }
 
-int webhook_post(const char *url, const char *const *texts, size_t count, struct err *err)
+static json_t *message_of(const char *const *texts, size_t count)
 {
     json_t *blocks = json_array();
     struct buf plain = {0};
@@ -33,9 +36,32 @@ int webhook_post(const char *url, const char *const *texts, size_t count, struct
                   "mrkdwn", false, "unfurl_links", false, "attachments", "contentType",
                   "application/vnd.microsoft.card.adaptive", "content", "type", "AdaptiveCard",
                   "version", "1.2", "body", blocks);
-    int rc = http_post_json(url, message, err);
+
+    buf_release(&plain);
+    return message;
+}
+
+static bool fit_in_a_message(const char *const *texts, size_t count)
+{
+    json_t *message = message_of(texts, count);
+    size_t bytes = json_dumpb(message, NULL, 0, JSON_COMPACT);
 
     json_decref(message);
-    buf_release(&plain);
+    return bytes <= MAX_MESSAGE_BYTES;
+}
+
+int webhook_post(const char *url, const char *const *texts, size_t count, size_t *nposted,
+                 struct err *err)
+{
+    size_t nfitting = 1;
+
+    while (nfitting < count && fit_in_a_message(texts, nfitting + 1))
+        nfitting++;
+
+    json_t *message = message_of(texts, nfitting);
+    int rc = http_post_json(url, message, err);
+
+    *nposted += rc == 0 ? nfitting : 0;
+    json_decref(message);
     return rc;
 }
