@@ -87,30 +87,60 @@ static int compare_times(const void *left, const void *right)
     return order ? order : COMPARE(a->run, b->run);
 }
 
-/* How slow the jobs were that started next in one direction; 0 unless most were. One vote a job. */
-static double vote(const witness_list *all, const struct witness *own, ptrdiff_t direction)
-{
-    const char *voters[VOTERS + 1] = {own->run->is.job};
+/* One vote a job. The first of `jobs` is the one that is voted on. */
+struct ballot {
+    const char *jobs[VOTERS + 1];
     double votes[VOTERS];
-    size_t nvotes = 0, nslow = 0;
+    size_t nvotes, nslow;
+};
+
+/* Asks the jobs that started next in one direction. */
+static void add_votes(struct ballot *ballot, const witness_list *all, const struct witness *own,
+                      ptrdiff_t direction)
+{
     ptrdiff_t room = direction < 0 ? own - all->items : all->items + all->len - 1 - own;
 
-    for (ptrdiff_t step = 1; step <= MIN(room, MAX_VOTING_STEPS) && nvotes < VOTERS; step++) {
+    for (ptrdiff_t step = 1; step <= MIN(room, MAX_VOTING_STEPS) && ballot->nvotes < VOTERS;
+         step++) {
         const struct witness *other = own + direction * step;
         size_t seen = 0;
 
         if (llabs(other->run->is.start_ms - own->run->is.start_ms) > VOTING_REACH_MS)
             break;
-        while (seen <= nvotes && voters[seen] != other->run->is.job)
+        while (seen <= ballot->nvotes && ballot->jobs[seen] != other->run->is.job)
             seen++;
-        if (seen <= nvotes)
+        if (seen <= ballot->nvotes)
             continue;
-        votes[nvotes] = other->excess;
-        nslow += other->excess >= log(SLOW_CLUSTER_RATIO);
-        voters[++nvotes] = other->run->is.job;
+        ballot->votes[ballot->nvotes] = other->excess;
+        ballot->nslow += other->excess >= log(SLOW_CLUSTER_RATIO);
+        ballot->jobs[++ballot->nvotes] = other->run->is.job;
     }
-    return nvotes + 1 >= SLOW_CLUSTER_JOBS && 3 * nslow >= 2 * nvotes ? median_of(votes, nvotes)
-                                                                      : 0;
+}
+
+static bool has_quorum(const struct ballot *ballot)
+{
+    return ballot->nvotes + 1 >= SLOW_CLUSTER_JOBS;
+}
+
+/* How slow the voters were; 0 unless most were. */
+static double result_of(struct ballot *ballot)
+{
+    return has_quorum(ballot) && 3 * ballot->nslow >= 2 * ballot->nvotes
+               ? median_of(ballot->votes, ballot->nvotes)
+               : 0;
+}
+
+/* Each side votes apart, so that a spell's first and last runs are seen to be in it. On a cluster
+ * so small that neither has enough jobs, they vote together. */
+static double vote(const witness_list *all, const struct witness *own)
+{
+    struct ballot before = {.jobs = {own->run->is.job}}, after = before;
+
+    add_votes(&before, all, own, -1);
+    add_votes(&after, all, own, 1);
+    if (!has_quorum(&before) && !has_quorum(&after))
+        add_votes(&before, all, own, 1);
+    return fmax(result_of(&before), result_of(&after));
 }
 
 static void extend_spells(spell_list *spells, int64_t time_ms, double excess)
@@ -125,7 +155,6 @@ static void extend_spells(spell_list *spells, int64_t time_ms, double excess)
     last->ratio += (exp(excess) - last->ratio) / (double)++last->nruns;
 }
 
-/* Each side votes apart, so that a spell's first and last runs are seen to be in it. */
 void series_find_slow_spells(struct fleet_history *fleet, spell_list *spells)
 {
     witness_list witnesses = {0};
@@ -139,7 +168,7 @@ void series_find_slow_spells(struct fleet_history *fleet, spell_list *spells)
         if (witness->excess <= 0)
             continue;
 
-        double excess = fmax(vote(&witnesses, witness, -1), vote(&witnesses, witness, 1));
+        double excess = vote(&witnesses, witness);
 
         witness->run->cluster_excess = fmin(excess, witness->excess);
         if (witness->run->cluster_excess >= log(SLOW_CLUSTER_RATIO))
