@@ -2,7 +2,15 @@
 
 import os
 
+import pytest
+
+from support.history import History
 from support.offline import OFFLINE
 
 os.environ.update(OFFLINE)
 pytest_plugins = ["support.remote_fixtures"]
+
+
+@pytest.fixture
+def history(tmp_path):
+    return History(tmp_path / "out")

@@ -7,6 +7,7 @@ from support.program import run
 from support.sweep import write_log
 
 MINUTE, HOUR, DAY = 60_000, 3_600_000, 86_400_000
+WEEK = 7 * DAY
 MONDAY = 1_793_577_600_000
 
 
@@ -36,6 +37,15 @@ def past_run(job, start, seconds=100, **cells):
 def nightly(job, seconds, first=MONDAY + HOUR, gap=DAY, **cells):
     """A run for each number of seconds. None is a night without one."""
     return [past_run(job, first + n * gap, s, **cells) for n, s in enumerate(seconds) if s]
+
+
+def failed(row, **cells):
+    return row | {"outcome": "failed"} | cells
+
+
+def session(start):
+    """It is no job, but the newest start in the store is what trends takes for now."""
+    return [past_run("shell", start, interactive=1) | {"job": None}]
 
 
 class History:
@@ -70,3 +80,14 @@ class History:
     def alerts(self, *lists):
         """[(alert, job)] for just these runs."""
         return [(r["alert"], r["job"]) for r in self.set(*lists).trends().table("trends/alerts")]
+
+    def kinds(self, *lists):
+        return [kind for kind, _ in self.alerts(*lists)]
+
+    def alert(self, *lists):
+        """The row of the one alert that just these runs raise."""
+        return self.set(*lists).trends().row("trends/alerts")
+
+    def job(self, *lists):
+        """The row of the one job that just these runs make."""
+        return self.set(*lists).trends().row("trends/jobs")

@@ -1,0 +1,166 @@
+"""The alerts of `trends` that need no statistics: failing, no_output and missing."""
+
+import pytest
+
+from support.history import DAY, HOUR, MINUTE, MONDAY, WEEK, failed, nightly, past_run, session
+
+
+def test_unbroken_failures_are_counted_from_the_first_and_name_the_last_error(history):
+    runs = nightly("load", [100] * 6)
+    runs[1] = failed(runs[1])
+    runs[3:] = [failed(row, error="disk full", errorClass="IOException") for row in runs[3:]]
+    runs[-1]["error"] = "no such bucket"
+    alert = history.alert(runs)
+    assert (alert["alert"], alert["runs"]) == ("failing", "3")
+    assert (alert["sinceAppId"], alert["latestAppId"]) == (runs[3]["appId"], runs[5]["appId"])
+    assert alert["evidence"] == "Its last 3 runs failed. The error: IOException: no such bucket"
+
+
+@pytest.mark.parametrize(("ago", "alerts"), [(DAY - MINUTE, ["failing"]), (DAY + MINUTE, [])])
+def test_a_failure_behind_later_successes_stands_for_a_day(history, ago, alerts):
+    runs = [failed(past_run("load", MONDAY - ago)), past_run("load", MONDAY)]
+    assert history.kinds(runs) == alerts
+
+
+def test_an_hourly_job_says_how_many_of_its_runs_failed(history):
+    runs = nightly("load", [100] * 30, gap=HOUR)
+    runs[20], runs[25] = failed(runs[20]), failed(runs[25])
+    alert = history.alert(runs)
+    assert alert["evidence"] == "2 of its last 10 runs failed, but not the latest."
+    assert alert["shownAppId"] == runs[25]["appId"]
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "alerts"), [(["failed", "succeeded"], []), (["failed", "failed"], ["failing"])]
+)
+def test_only_the_last_attempt_counts(history, outcomes, alerts):
+    attempts = [
+        past_run("load", MONDAY + n * HOUR, appId="app", attemptId=n + 1, outcome=outcome)
+        for n, outcome in enumerate(outcomes)
+    ]
+    assert history.kinds(attempts) == alerts
+    assert history.job(attempts)["runs"] == "1"
+
+
+def test_a_failed_session_is_no_alert(history):
+    assert history.kinds([failed(row) for row in session(MONDAY)]) == []
+
+
+@pytest.mark.parametrize(
+    ("silence", "alerts", "trend"),
+    [(14 * DAY, ["failing"], "too little history"), (14 * DAY + HOUR, [], "retired")],
+)
+def test_a_latest_run_that_failed_stands_until_the_job_is_retired(history, silence, alerts, trend):
+    runs = [failed(past_run("load", MONDAY)), *session(MONDAY + silence)]
+    assert history.kinds(runs) == alerts
+    assert history.job(runs)["trend"] == trend
+
+
+def writing(rows):
+    return [
+        run | {"outputRows": n}
+        for run, n in zip(nightly("load", [100] * len(rows)), rows, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "alerts"),
+    [
+        pytest.param([9] * 5 + [0], ["no_output"], id="five runs wrote"),
+        pytest.param([9] * 4 + [0], [], id="four runs wrote"),
+        pytest.param([9] * 5 + [1], [], id="one row is output"),
+        pytest.param([9] * 5 + [0, 9], [], id="it writes again"),
+        pytest.param([0] * 9, [], id="it never writes"),
+        pytest.param([0] + [9] * 20 + [0], ["no_output"], id="empty once in twenty"),
+        pytest.param([0] + [9] * 19 + [0], [], id="empty more often"),
+        pytest.param([9] * 5 + [0] * 5, ["no_output"], id="empty as long as it wrote"),
+        pytest.param([9] * 5 + [0] * 6, [], id="empty for longer"),
+    ],
+)
+def test_no_output_is_for_a_job_that_always_writes(history, rows, alerts):
+    assert history.kinds(writing(rows)) == alerts
+
+
+def test_no_output_gives_the_usual_rows_and_the_first_empty_run(history):
+    runs = writing([10, 20, 30, 40, 900, 0, 0])
+    alert = history.alert(runs)
+    assert (alert["baseline"], alert["latest"], alert["unit"]) == ("30", "0", "rows")
+    assert (alert["sinceAppId"], alert["runs"]) == (runs[5]["appId"], "2")
+
+
+@pytest.mark.parametrize(
+    ("cells", "alerts"),
+    [
+        ({"outcome": "failed"}, ["failing"]),
+        ({"outcome": "unfinished"}, []),
+        ({"logGaps": "tasks"}, []),
+        ({"kind": "stream"}, []),
+    ],
+)
+def test_only_a_whole_log_of_a_successful_batch_shows_that_nothing_was_written(
+    history, cells, alerts
+):
+    runs = writing([9] * 6 + [0])
+    runs[-1] |= cells
+    assert history.kinds(runs) == alerts
+
+
+def on_weekdays(weeks):
+    return nightly("load", [100 if day % 7 < 5 else None for day in range(7 * weeks)])
+
+
+@pytest.mark.parametrize(
+    ("runs", "schedule", "second_miss"),
+    [
+        (nightly("load", [100] * 21), "daily", 2 * DAY),
+        (nightly("load", [100] * 50, gap=HOUR), "hourly", 2 * HOUR),
+        (nightly("load", [100] * 12, gap=6 * HOUR), "every 6 hours", 12 * HOUR),
+        (nightly("load", [100] * 6, gap=WEEK), "weekly", 2 * WEEK),
+        (nightly("load", [100] * 6, gap=30 * DAY), "monthly", 60 * DAY),
+        (on_weekdays(3), "weekdays", 4 * DAY),  # from Friday to Tuesday
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_job_is_missing_once_a_second_run_is_half_an_hour_overdue(
+    history, runs, schedule, second_miss
+):
+    due = runs[-1]["startTime"] + second_miss
+    assert history.kinds(runs, session(due + 29 * MINUTE)) == []
+    alert = history.alert(runs, session(due + 31 * MINUTE))
+    assert (alert["alert"], alert["runs"]) == ("missing", "2")
+    assert alert["evidence"].startswith(f"Its schedule is {schedule}, ")
+    assert runs[-1]["startTime"] < int(alert["sinceTime"]) < due
+
+
+@pytest.mark.parametrize(("days", "alerts"), [(14, ["missing"]), (15, [])])
+def test_a_missing_job_is_retired_after_two_weeks(history, days, alerts):
+    runs = nightly("load", [100] * 21)
+    assert history.kinds(runs, session(runs[-1]["startTime"] + days * DAY)) == alerts
+
+
+def test_a_job_that_is_run_by_hand_is_never_missing(history):
+    hours = [0, 5, 31, 40, 97, 101, 180, 250, 261]
+    runs = [past_run("load", MONDAY + hour * HOUR) for hour in hours] + session(MONDAY + 20 * DAY)
+    assert history.kinds(runs) == []
+    assert history.job(runs)["schedule"] == ""
+
+
+def test_a_run_that_is_still_going_holds_the_next_ones_back(history):
+    runs = nightly("load", [100] * 50, gap=HOUR, kind="stream")
+    now = session(runs[-1]["startTime"] + 5 * HOUR)
+    assert history.kinds(runs, now) == ["missing"]
+    runs[-1]["durationMs"] = 5 * HOUR
+    assert history.kinds(runs, now) == []
+
+
+def test_the_gravest_kind_comes_first_and_then_the_most_core_time(history):
+    gone = nightly("gone", [100] * 17)
+    broken = [failed(row) for row in nightly("broken", [None] * 19 + [100])]
+    small, large = (nightly(job, [s] * 19 + [3 * s]) for job, s in (("a", 100), ("b", 900)))
+    assert history.alerts(small, gone, large, writing([9] * 19 + [0]), broken) == [
+        ("failing", "broken"),
+        ("no_output", "load"),
+        ("missing", "gone"),
+        ("spike", "b"),
+        ("spike", "a"),
+    ]
