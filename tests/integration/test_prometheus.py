@@ -1,0 +1,33 @@
+"""metrics.prom, as Prometheus's own checker reads it."""
+
+import subprocess
+
+from support.eventlog import START, EventLog, exception, node, task
+from support.program import run
+
+NAMES = [
+    'a"b',
+    "a\\",
+    "b\\n",
+    "two\nlines\r",
+    'c"} 1\nsparkprof_x{y="',
+    "表😀",
+    "\x1b[2J\0",
+    "# EOF",
+]
+
+
+def test_promtool_accepts_the_metrics_of_jobs_with_hostile_names(tmp_path):
+    for number, name in enumerate(NAMES):
+        log = EventLog(f"app-{number}", name, user=name, start=START + number)
+        with log.query(name, node("Scan" + "x" * number), error="full"):
+            log.job([task(100, reason=exception("java.io.IOException", "full"))], failure="full")
+        path = log.write(tmp_path / f"logs/{number}")
+    path.write_bytes(path.read_bytes().replace(b"EOF", b"\xff\\ud800"))
+    result = run(tmp_path / "out", "--trends", "--prices", "core=0.04", tmp_path / "logs")
+    metrics = (result.root / "trends/metrics.prom").read_bytes()
+    series = [line.rpartition(b" ")[0] for line in metrics.split(b"\n")]
+    for family in (b"sparkprof_alert{", b"sparkprof_job_cost{"):
+        assert len({name for name in series if name.startswith(family)}) == len(NAMES)
+
+    subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
