@@ -4,6 +4,7 @@
 
 #include "core/base/utf8.h"
 #include "core/folder/catalog.h"
+#include "core/folder/summary.h"
 #include "core/table/reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "worker/profile_log.h"
@@ -76,11 +77,12 @@ void fuzz_one(struct str input)
 
     fuzz_write_file("log", input);
 
-    enum log_outcome outcome = profile_log(&job, &texts, &summary, &err);
+    enum log_outcome outcome = profile_log(&job, &err);
 
     REQUIRE(outcome != LOG_UNWRITABLE, "a log would stop the whole sweep: %s", err.message);
     if (fuzz_succeeded(outcome == LOG_PROFILED ? 0 : -1, &err)) {
         check_files(FOLDER);
+        REQUIRE(summary_read(FOLDER, &texts, &summary, NULL, &err) == 0, "%s", err.message);
         for (size_t i = 0; i < catalog_len; i++)
             REQUIRE(table_read(catalog[i].view->table, FOLDER, false, accept_row, NULL, &err) == 0,
                     "%s", err.message);

@@ -1,15 +1,19 @@
 /* An earlier output, through the CSV and summary readers, the migration, the store and every report
- * that is made from them. After a byte that picks the report, a line "== NAME" or "== FOLDER/NAME"
- * starts each file. */
+ * that is made from them. After a byte that picks the report and how the store is opened, a line
+ * "== NAME" or "== FOLDER/NAME" starts each file. */
 #include "core/fleet/jobs/jobs.h"
-#include "core/folder/migrate.h"
+#include "core/fleet/trends/news.h"
 #include "core/render/site.h"
+#include "core/store/intake.h"
+#include "core/table/row_json.h"
 #include "scheduler/merge/combine/combine.h"
 #include "scheduler/status.h"
 #include "tests/fuzz/fuzz.h"
 
 #define FILE_MARK "\n== "
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyz_."
+/* Each line of this file is a run whose folder --keep has removed. */
+#define HISTORY_FILE "history"
 
 static const struct table_style style = {.text_rows = 3};
 
@@ -20,7 +24,7 @@ static void unpack_file(struct str section)
     const char *name =
         path + (text_starts_with(path, "1/") || text_starts_with(path, "2/") ? 2 : 0);
 
-    if (strspn(name, NAME_BYTES) == strlen(name) && name[0] && name[0] != '.')
+    if (strspn(name, NAME_BYTES) == strlen(name) && strspn(name, ".") < strlen(name))
         fuzz_write_file(path, section);
     free(path);
 }
@@ -82,10 +86,65 @@ static int write_diff(const struct folder_list *apps, FILE *terminal, struct err
         &options, ".", err);
 }
 
+static int write_trends(const struct folder_list *apps, FILE *terminal, struct err *err)
+{
+    const struct trends_options options = {
+        .prices = {true, 0.04, 0.005, 0.9}, .group_by = "tag:team", .since_ms = NO_VALUE};
+    struct trends trends;
+    struct news news = {0};
+    int rc = trends_make(&trends, apps->folders.items->store, &options, err);
+
+    (void)terminal;
+    if (rc == 0) {
+        news_gather(&news, &trends, ".");
+        offline_set_answers(STR("ok\n"));
+        fuzz_succeeded(news_deliver(&news, &trends, "http://hook.invalid", err), err);
+        if (news_save(&news, ".", err) < 0 || trends_write(&trends, ".", err) < 0 ||
+            trends_page_write(&trends, ".", ".", err) < 0)
+            rc = -1;
+    }
+    news_release(&news);
+    trends_release(&trends);
+    return rc;
+}
+
+static void add_history(struct store *store)
+{
+    struct intern_pool texts = {0};
+    struct buf file = {0};
+    struct application row;
+    struct err err;
+
+    file_read(HISTORY_FILE, &file, &err);
+    for (struct str rest = buf_str(&file); rest.len;) {
+        struct str line = fuzz_take_line(&rest);
+        json_t *object = json_loadb(line.at, line.len, 0, NULL);
+
+        if (row_from_json(&applications_table, object, &texts, &row, &err) == 0 && row.id &&
+            row.name && row.attempt != NO_VALUE && !row.folder) {
+            struct run_key key = {row.id, row.attempt, value_or(row.start_ms, 0)};
+
+            inserter_add(store_inserter(store, &applications_table, &key), &row);
+        }
+        json_decref(object);
+    }
+    buf_release(&file);
+    intern_release(&texts);
+}
+
+/* Only a writer migrates. A reader works on a copy, which may be changed as well. */
+static int open_store(struct store *store, bool as_writer, struct err *err)
+{
+    if ((as_writer ? store_open_to_write : store_open_to_read)(store, ".", err) < 0)
+        return -1;
+    add_history(store);
+    return jobs_update(store, err);
+}
+
 void fuzz_one(struct str input)
 {
     static int (*const reports[])(const struct folder_list *, FILE *, struct err *) = {
-        read_bookkeeping, write_combined, write_compare, write_database, write_diff};
+        read_bookkeeping, write_combined, write_compare, write_database, write_diff, write_trends};
     unsigned selector = fuzz_take_selector(&input);
     FILE *terminal = fopen("/dev/null", "w");
     struct folder_list apps = {0};
@@ -94,11 +153,9 @@ void fuzz_one(struct str input)
 
     REQUIRE(terminal, "cannot open /dev/null");
     unpack(input);
-    if (fuzz_succeeded(fleet_open(&store, ".", &err), &err) &&
+    if (fuzz_succeeded(open_store(&store, selector / ARRAY_LEN(reports) % 2, &err), &err) &&
         fuzz_succeeded(store_list_folders(&store, true, &apps, &err), &err) && apps.folders.len)
         fuzz_succeeded(reports[selector % ARRAY_LEN(reports)](&apps, terminal, &err), &err);
-    VEC_EACH (folder, apps.folders)
-        fuzz_succeeded(folder_migrate(folder, &store.cleaned_secrets, &err), &err);
     folder_list_release(&apps);
     store_close(&store);
     fclose(terminal);

@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from support.busy_log import busy_log
-from support.eventlog import EventLog, task
+from support.eventlog import START, EventLog, task
+from support.history import DAY
 from support.inputs import small_log, split_lines, zipped
 from support.program import LOGS, ROOT, read_tree, run
 
@@ -21,7 +22,7 @@ SOURCES = {
     "events": ["core/events", "core/model", "core/views", "core/advice"],
     "containers": ["core/input"],
     "frames": ["core/input"],
-    "folders": ["core/table", "core/folder", "core/advice/findings"],
+    "folders": ["core/table", "core/folder", "core/advice/findings", "core/facts"],
     "texts": ["core/input", "core/advice/tuner"],
     "stores": ["core/input/remote"],
     "mcp": ["cmd/ask"],
@@ -119,23 +120,54 @@ def frames():
     return [bytes([size]) + stream for size in (0, 40) for stream in streams]
 
 
+def history_lines(last_start):
+    """Twelve nights of the folders' own job and of four others, each with a trouble of its own."""
+    nights = range(12)
+    jobs = {
+        "demo": [{} for _ in nights],
+        "step": [{"durationMs": 200_000 if n > 7 else 100_000 + n} for n in nights],
+        "creep": [{"durationMs": round(100_000 * 1.07**n)} for n in nights],
+        "dear": [{"coreMsHeld": 10**6 * (1 + (n > 7))} for n in nights],
+        "empty": [{"outputRows": 9 * (n < 11), "tags": '{"team":"a"}'} for n in nights],
+    }
+    usual = {"attemptId": 1, "user": "etl", "outcome": "succeeded", "durationMs": 100_000}
+    rows = (
+        {"appId": f"{job}-{n}", "appName": job, "startTime": last_start - (12 - n) * DAY}
+        | usual
+        | cells
+        for job, runs in jobs.items()
+        for n, cells in enumerate(runs)
+    )
+    return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows).encode()
+
+
 def folders():
     with tempfile.TemporaryDirectory() as scratch:
-        nights = [busy_log(str(n), slowness=n * n, start=n * 10**12) for n in (1, 2)]
+        nights = [busy_log(str(n), slowness=n * n, start=START + n * DAY) for n in (1, 2)]
         logs = [log.write(Path(scratch, str(n))) for n, log in enumerate(nights)]
-        files = read_tree(run(Path(scratch, "out"), *logs).root)
+        files = read_tree(run(Path(scratch, "out"), "--trends", *logs).root)
+    files |= {"history": history_lines(START + DAY), "1/empty": b"", "2/empty": b""}
 
-    def bundle(report, *tables):
-        kept = (name for name in sorted(files) if Path(name).stem in ("summary", *tables))
-        return bytes([report]) + b"".join(b"\n== %s\n%s" % (n.encode(), files[n]) for n in kept)
+    def bundle(selector, *tables, **summary):
+        """A folder's sizes are checked before it is read, so it is sealed by one empty file."""
+        kept = {name: files[name] for name in files if Path(name).stem in ("empty", *tables)}
+        for name in ("1/summary.json", "2/summary.json"):
+            cells = json.loads(files[name]) | {"files": "0 empty\n"} | summary
+            kept[name] = json.dumps(cells, separators=(",", ":")).encode()
+        sections = (b"\n== %s\n%s" % (name.encode(), kept[name]) for name in sorted(kept))
+        return bytes([selector]) + b"".join(sections)
 
     facts = ("queries", "stages", "operators", "hosts", "spark_properties")
+    whole = {"outcome": "succeeded"}
     return [
-        bundle(0, "manifest", "profiling_status", "findings"),
+        bundle(0, "profiling_status", "findings"),
         bundle(1, "findings", "spark_properties", "application_information", "hosts"),
         bundle(2, *facts, "job_information", "sql_to_stage_information"),
         bundle(3, "spark_properties", "stages"),
         bundle(4, *facts),
+        bundle(5, "history", ".announced", "findings", "table_scans"),
+        bundle(5, "history", "queries", "stages", "spark_properties", **whole),
+        bundle(6, *facts, formatVersion=1, files=""),
     ]
 
 

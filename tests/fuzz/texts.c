@@ -60,12 +60,9 @@ static int tune_with(struct str yaml, struct profile_options options, struct err
 
     struct log log = fuzz_log_at("log");
     const struct log_job job = {&log, &options, "app", .started_since_ms = NO_VALUE};
-    struct intern_pool texts = {0};
-    struct summary summary;
 
     fuzz_write_file("log", str_of(gpu_log));
-    REQUIRE(profile_log(&job, &texts, &summary, err) == LOG_PROFILED, "%s", err->message);
-    intern_release(&texts);
+    REQUIRE(profile_log(&job, err) == LOG_PROFILED, "%s", err->message);
     log_release(&log);
     return 0;
 }
