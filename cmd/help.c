@@ -24,15 +24,15 @@ static const struct term examples[] = {
 
 static const char about_logs[] =
     "A LOG is a file, a directory to search, a rolling-log directory, a quoted glob, a History "
-    "Server zip, a .txt file that lists logs, - for standard input, or a file:, s3:, s3a:, "
-    "webhdfs: or http(s): (History Server) address.";
+    "Server zip, a .txt file that lists logs, - for standard input, or a file:, s3(a):, gs:, "
+    "abfs(s):, wasb(s):, dbfs:, hdfs:, webhdfs: or http(s): (History Server) address.";
 
 static const struct term exit_statuses[] = {
     {"0", "Every log was profiled, or rightly skipped."},
     {"1", "Nothing could be profiled, or the output could not be written."},
     {"2", "Wrong usage."},
     {"3", "Some logs failed, or --timeout left them unread; the others were profiled."},
-    {"4", "diff --fail-on-regression found a regression."},
+    {"4", "--fail-on-regression found a regression, or --fail-on-alert an alert."},
     {"128+N", "Stopped by signal N."},
 };
 

@@ -1,4 +1,4 @@
-/* The limits on input. cmd/manual/inputs.md states them to users. */
+/* The limits on input. cmd/manual/limits.md states them to users. */
 #ifndef CORE_INPUT_LIMITS_H
 #define CORE_INPUT_LIMITS_H
 
