@@ -55,6 +55,12 @@ def commands(page):
     return found
 
 
+def on_this_machine(command):
+    for path, stand_in in STAND_INS.items():
+        command = command.replace(path, stand_in)
+    return command
+
+
 def matches(shown, printed):
     pattern = ".*".join(map(re.escape, re.split(r"^\.\.\.\n|\.\.\.", shown, flags=re.M)))
     return re.fullmatch(pattern, printed, re.S)
@@ -103,8 +109,7 @@ def test_the_demo_ends_on_its_three_alerts_and_their_page(demo):
 def test_the_commands_of_a_page_do_what_it_shows(page, demo, tmp_path):
     (like_the_sources(tmp_path) / "build/demo").symlink_to(demo[0])
     for command, shown in commands(page):
-        for path, stand_in in STAND_INS.items():
-            command = command.replace(path, stand_in)
+        command = on_this_machine(command)
         if command == "make demo":
             printed = demo[1]
         elif REMOTE.search(command):
@@ -118,12 +123,15 @@ def test_the_commands_of_a_page_do_what_it_shows(page, demo, tmp_path):
         assert shown is None or matches(shown, printed), f"$ {command}\n{printed}"
 
 
-def test_the_scheduled_sweeps_have_valid_options():
-    text = (ROOT / "cmd/manual/sweeps.md").read_text()
-    (service,) = re.findall(r"^ExecStart=\S+ (.*)", text, re.M)
-    (cron_job,) = re.findall(r"command: \[sparkprof,(.*?)\]", text, re.S)
-    for words in (service, cron_job.replace(",", " ")):
-        ask("--version", *shlex.split(words))
+@pytest.mark.parametrize("pattern", [r"ExecStart=\S+ (.*)", r"command: \[sparkprof,([^]]*)\]"])
+def test_a_scheduled_sweep_writes_the_trends_page(pattern, tmp_path):
+    (words,) = re.findall(pattern, (ROOT / "cmd/manual/sweeps.md").read_text())
+    words = re.sub(r"\$.WEBHOOK.", "http://127.0.0.1:0/", words.replace(",", " "))
+    ask(
+        *shlex.split(on_this_machine(re.sub(r"s3://[^\s\"]+", "/var/log/spark", words))),
+        cwd=tmp_path,
+    )
+    assert (tmp_path / "nightly/rapids_4_spark_profile/trends/index.html").exists()
 
 
 @pytest.mark.parametrize("page", MANUAL)
@@ -167,6 +175,12 @@ def test_every_link_resolves(page):
     for path, anchor in links(page):
         assert path.exists(), path
         assert not anchor or anchor in anchors(path), f"{path}#{anchor}"
+
+
+def test_the_architecture_lists_the_folders_in_the_order_that_is_enforced():
+    (enforced,) = re.findall(r"later='(.*?)'", (ROOT / "scripts/check-includes").read_text(), re.S)
+    listed = re.findall(r"^\| `((?!tests)[\w/]+)` \|", prose("core/README.md"), re.M)
+    assert listed == enforced.split()
 
 
 def test_the_index_lists_every_page_of_the_manual_once():

@@ -1,9 +1,10 @@
 """metrics.prom, as Prometheus's own checker reads it."""
 
+import re
 import subprocess
 
 from support.eventlog import START, EventLog, exception, node, task
-from support.program import run
+from support.program import ROOT, run
 
 NAMES = [
     'a"b',
@@ -31,3 +32,10 @@ def test_promtool_accepts_the_metrics_of_jobs_with_hostile_names(tmp_path):
         assert len({name for name in series if name.startswith(family)}) == len(NAMES)
 
     subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
+
+
+def test_promtool_accepts_the_rules_of_the_manual(tmp_path):
+    manual = (ROOT / "cmd/manual/trends.md").read_text()
+    (rules,) = re.findall(r"```yaml\n(groups:.*?)```", manual, re.S)
+    (tmp_path / "rules.yml").write_text(rules)
+    subprocess.run(["promtool", "check", "rules", tmp_path / "rules.yml"], check=True)
