@@ -227,7 +227,10 @@ def test_hdfs_with_kerberos_and_failover(tmp_path):
         assert not (tmp_path / "fail-over").exists()
         del settings["KRB5_CLIENT_KTNAME"]  # the ticket is in the cache, as after kinit
         assert tables(profile("second")) == local
-        run("hdfs://prod/out", logs / "rolling", env=isolated_environment(tmp_path, **settings))
+        environment = isolated_environment(tmp_path, **settings)
+        run("hdfs://prod/out", logs / "rolling", env=environment)
+        refused = run("hdfs://prod/logs", logs / "rolling", expect=1, env=environment)
+        assert "AccessControlException" in refused.stderr
 
 
 AZURITE = "azurite@3.35.0"

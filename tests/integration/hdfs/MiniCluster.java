@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.MiniDFSNNTopology;
 import org.apache.hadoop.minikdc.MiniKdc;
@@ -20,7 +21,8 @@ import org.apache.log4j.LogManager;
 
 /**
  * Usage: MiniCluster WORK LOGS simple|kerberos HTTP_PORT HTTP_PORT. Runs the name service "prod" on
- * loopback, with two NameNodes and a copy of LOGS as /logs, until it is killed.
+ * loopback, with two NameNodes, a copy of LOGS as /logs and an /out in which anyone may write, until
+ * it is killed.
  *
  * <p>It leaves hdfs-site.xml in WORK, with Kerberos also keytab and kdc-port, and then ready. The
  * first NameNode is active until WORK/fail-over appears; when the second is, that file is removed.
@@ -48,6 +50,8 @@ public class MiniCluster {
         cluster.waitActive();
         cluster.transitionToActive(0);
         copy(Paths.get(args[1]), cluster.getFileSystem(0));
+        FileSystem.mkdirs(cluster.getFileSystem(0), new org.apache.hadoop.fs.Path("/out"),
+                new FsPermission("777"));
         try (OutputStream site = Files.newOutputStream(work.resolve("hdfs-site.xml"))) {
             cluster.getConfiguration(0).writeXml(site);
         }
