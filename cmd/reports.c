@@ -32,7 +32,8 @@ void reports_note_unread(const struct status_list *status, struct unread_logs *u
             unread_add(unread, row->log_address, row->description);
 }
 
-static int write_fleet_page(const struct folder_list *apps, const char *directory, struct err *err)
+static int write_fleet_page(const struct folder_list *apps, bool has_trends, const char *directory,
+                            struct err *err)
 {
     struct status_list status = {0};
     struct unread_logs unread = {0};
@@ -40,7 +41,7 @@ static int write_fleet_page(const struct folder_list *apps, const char *director
 
     reports_note_unread(&status, &unread);
     if (rc == 0)
-        rc = fleet_page_write(apps, &unread, directory, err);
+        rc = fleet_page_write(apps, &unread, has_trends, directory, err);
     unread_release(&unread);
     status_release(&status);
     return rc;
@@ -71,7 +72,7 @@ static int write_step(void *context, size_t step, struct err *err)
         combine_write(apps, directory, settings->profile.style, run_terminal(settings), err) < 0)
         return -1;
     return is_wanted(settings->profile.html, output, PAGE_FILE)
-               ? write_fleet_page(apps, directory, err)
+               ? write_fleet_page(apps, settings->trends && settings->profile.html, directory, err)
                : 0;
 }
 

@@ -158,7 +158,7 @@ static int add_critical_findings(struct fleet_page *to, struct err *err)
 }
 
 int fleet_page_write(const struct folder_list *apps, const struct unread_logs *unread,
-                     const char *profile_directory, struct err *err)
+                     bool has_trends, const char *profile_directory, struct err *err)
 {
     static const struct page_template template = {asset_fleet_html, asset_fleet_js};
     struct fleet_page to = {.apps = apps};
@@ -166,6 +166,7 @@ int fleet_page_write(const struct folder_list *apps, const struct unread_logs *u
 
     ranking_make(&to.ranking, apps->folders.items, apps->folders.len);
     page_open(&to.page, &template, "Spark applications", profile_directory, OUTFILE_ATOMIC);
+    page_add_texts(&to.page, "reports", (const char *[]){"trends"}, has_trends ? 1 : 0);
     add_failures(&to);
     add_jobs(&to, "jobs", to.ranking.jobs.items, to.ranking.jobs.len);
     add_jobs(&to, "idle_sessions", to.ranking.idle_shells.items, to.ranking.idle_shells.len);

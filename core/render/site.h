@@ -6,9 +6,10 @@
 #include "core/fleet/trends/trends.h"
 #include "core/render/unread.h"
 
-/* index.html. The applications are in the order of their starts. */
+/* index.html. The applications are in the order of their starts. With `has_trends`, it leads to
+ * their page. */
 int fleet_page_write(const struct folder_list *apps, const struct unread_logs *unread,
-                     const char *profile_directory, struct err *err);
+                     bool has_trends, const char *profile_directory, struct err *err);
 
 struct diff_page_side {
     const char *name; /* as the user gave it */

@@ -130,7 +130,7 @@ static struct human mib_text(int64_t mib)
 
 static void report_shortage(struct sheet *sheet, const struct budget *budget)
 {
-    static const char reason[] = "An executor has too little memory; see above";
+    static const char reason[] = "An executor has too little memory; see the note";
     int64_t others = budget->off_heap + budget->python;
 
     sheet_note(sheet,

@@ -9,7 +9,7 @@ import { hideTip, showTip } from "./tooltip.js";
 
 const MARGIN = { left: 58, right: 18, top: 18, bottom: 22 };
 const X_TICK_PX = 90;
-const Y_TICK_PX = 36;
+const Y_TICK_PX = 26;
 const ROOMY_POINT_PX = 8;
 
 function tickLabel(value, unit, spanMs) {

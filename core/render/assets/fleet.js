@@ -87,12 +87,17 @@ function showCriticalFindings(passes) {
   });
 }
 
-/** The costliest finding of the job's costliest run. Far down the ranking, only its first is known. */
+/**
+ * The headline of the job's costliest run. Failures have sections of their own, so one that cost
+ * less gives way to the next finding. Far down the ranking, only the first is known.
+ */
 function mainFinding(job) {
   const run = costliestRun(job);
-  const first = { finding: run.topFinding, evidence: run.topEvidence, sqlID: null, stageId: null };
   const known = findingsByApp.get(job.costliest);
-  return known?.reduce((a, b) => (b.coreCostMs > a.coreCostMs ? b : a)) ?? first;
+  if (!known)
+    return { finding: run.topFinding, evidence: run.topEvidence, sqlID: null, stageId: null };
+  const next = known.find((finding) => finding.severity !== "critical");
+  return next?.coreCostMs > known[0].coreCostMs ? next : known[0];
 }
 
 function jobDetail(job, runs) {
@@ -142,7 +147,7 @@ function showJobs(id, table, runsByJob, options) {
       { key: "runs", label: "Runs", cell: runCount },
       {
         key: "finding",
-        label: "The costliest finding of that run",
+        label: "The main finding of its costliest run",
         value: (job) => mainFinding(job).finding,
         cell: words,
         kind: "prose",
@@ -190,6 +195,7 @@ startPage(() => {
     refit();
   });
   showAbout();
+  byId("trends").hidden = !loadTable("reports").rows.some((row) => row.text === "trends");
   addTo("filters", filters.element);
   addUnreadLogs(unreadLogs);
   showRuns(filters.passes);

@@ -115,10 +115,12 @@ function jobDetail(job) {
 function showJobs() {
   const name = (job) =>
     twoLines(pageLink(runsByJob.get(job.job).at(-1).page, "trends", job.job), job.owner);
-  const trend = (job) => [
-    el("div", job.trend, job.changePercent !== null && ` ${signed(job.changePercent, "percent")}`),
-    alertsByJob.get(job.job)?.map(alertBadge),
-  ];
+  const trend = (job) => {
+    const alerts = alertsByJob.get(job.job);
+    const change = job.changePercent !== null && ` ${signed(job.changePercent, "percent")}`;
+    const goesUnsaid = alerts && job.trend === "steady";
+    return [!goesUnsaid && el("div", job.trend, change), alerts?.map(alertBadge)];
+  };
   const runCount = (job) => [
     show(job.runs, "count"),
     job.failures > 0 && el("div.small.alarm", `${job.failures} failed`),

@@ -65,6 +65,17 @@ def test_jobs_are_ranked_over_all_their_runs(browser, troubled):
     assert browser.text("#jobs .detail .count") == "1–5 of 12"
 
 
+def test_a_job_shows_the_cause_and_not_its_costlier_symptom(browser, tmp_path):
+    log = EventLog()
+    log.job([task(60_000, gc_ms=30_000, memory_spill=1 << 30)] * 4)
+    result = run(tmp_path / "out", "--html", log.write(tmp_path / "log"))
+    spill, gc = result.table("app-1/findings")
+    assert int(gc["coreCostMs"]) > int(spill["coreCostMs"])
+    browser.open(result.root / "index.html")
+    assert browser.texts("#jobs strong") == ["Spill. "]
+    assert not browser.find("#trends").is_displayed()
+
+
 def test_failures_and_critical_findings_come_before_costly_ones(browser, troubled):
     browser.open(troubled)
     errors = ["java.io.IOException", "java.lang.NumberFormatException"]

@@ -85,3 +85,9 @@ def test_two_links_reach_the_task_and_host_behind_a_slower_job(browser, page):
 def test_one_link_reaches_the_error_of_a_failing_job(browser, page):
     browser.follow("#alerts a", "load")
     assert "disk full" in browser.text("#trouble")
+
+
+def test_the_fleet_page_leads_here(browser, trends):
+    browser.open(trends.root / "index.html")
+    browser.follow("#trends", "Trends")
+    assert browser.column("#alerts", "Alert") == ["failing", "slower"]
