@@ -13,12 +13,15 @@
 static void note_failure(struct database *db, int code)
 {
     int system_error = errno; /* sqlite3_system_errno() misses some */
-    bool is_of_system = system_error && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    /* SQLite calls a failed read corruption. It may pass, and must not cost the history. */
+    bool is_failed_read = code == SQLITE_CORRUPT && system_error == EIO;
+    bool is_of_system =
+        is_failed_read || (system_error && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN));
 
     if (db->has_failed)
         return;
     db->has_failed = true;
-    db->is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    db->is_damaged = !is_failed_read && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB);
     err_describe(&db->failure, "cannot %s '%s': %s", db->may_write ? "write" : "read", db->path,
                  code == SQLITE_FULL    ? strerror(ENOSPC)
                  : is_of_system         ? strerror(system_error)

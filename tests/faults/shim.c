@@ -1,6 +1,6 @@
 /* Preloaded into a sweep, this fails one call. The environment says which:
  *
- *     FAULT_KIND         read, write, close, rename, open or allocate
+ *     FAULT_KIND         read, write, sync, close, rename, open or allocate
  *     FAULT_PROCESS      scheduler or worker
  *     FAULT_COUNTDOWN    a file of one int64_t, which each such call lowers; the call that makes
  *                        it 0 fails. It is shared, so a worker's replacement goes on counting.
@@ -74,6 +74,11 @@ ssize_t read(int fd, void *to, size_t room)
     return is_fallible(fd) && fails("read", EIO) ? -1 : REAL(read)(fd, to, room);
 }
 
+ssize_t pread64(int fd, void *to, size_t room, off64_t at)
+{
+    return fails("read", EIO) ? -1 : REAL(pread64)(fd, to, room, at);
+}
+
 struct dirent *readdir(DIR *directory)
 {
     return fails("read", EIO) ? NULL : REAL(readdir)(directory);
@@ -82,6 +87,21 @@ struct dirent *readdir(DIR *directory)
 ssize_t write(int fd, const void *bytes, size_t len)
 {
     return is_fallible(fd) && fails("write", ENOSPC) ? -1 : REAL(write)(fd, bytes, len);
+}
+
+ssize_t pwrite64(int fd, const void *bytes, size_t len, off64_t at)
+{
+    return fails("write", ENOSPC) ? -1 : REAL(pwrite64)(fd, bytes, len, at);
+}
+
+int fsync(int fd)
+{
+    return fails("sync", EIO) ? -1 : REAL(fsync)(fd);
+}
+
+int fdatasync(int fd)
+{
+    return fails("sync", EIO) ? -1 : REAL(fdatasync)(fd);
 }
 
 /* A file server may tell only now that a write was lost. */
@@ -111,17 +131,27 @@ int renameat2(int from_directory, const char *from, int to_directory, const char
     return fails("rename", EIO) ? -1 : REAL(renameat2)(from_directory, from, to_directory, to, how);
 }
 
+static int open_or_fail(int directory, const char *path, int flags, va_list arguments)
+{
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+
+    return fails("open", ENFILE) ? -1 : REAL(openat)(directory, path, flags, mode);
+}
+
 int open(const char *path, int flags, ...)
 {
     va_list arguments;
 
     va_start(arguments, flags);
 
-    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    int fd = open_or_fail(AT_FDCWD, path, flags, arguments);
 
     va_end(arguments);
-    return fails("open", ENFILE) ? -1 : REAL(open)(path, flags, mode);
+    return fd;
 }
+
+/* SQLite's name for it. */
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
 int openat(int directory, const char *path, int flags, ...)
 {
@@ -129,10 +159,10 @@ int openat(int directory, const char *path, int flags, ...)
 
     va_start(arguments, flags);
 
-    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    int fd = open_or_fail(directory, path, flags, arguments);
 
     va_end(arguments);
-    return fails("open", ENFILE) ? -1 : REAL(openat)(directory, path, flags, mode);
+    return fd;
 }
 
 DIR *opendir(const char *path)

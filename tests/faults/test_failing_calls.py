@@ -14,17 +14,18 @@ from pathlib import Path
 import pytest
 
 from support.eventlog import EventLog
-from support.program import PROGRAM, read_tree, run
+from support.program import PROGRAM, read_tree, run, without_fingerprints
 from support.sweep import PROFILE, write_log
 
 SHIM = PROGRAM.with_name("faults.so")
-MANIFEST = "manifest.jsonl"
 CAUSES = {
     "read": "Input/output error|the worker",
     "write": "No space left|the worker",
+    "sync": "Input/output error",
     "close": "quota exceeded",
     "rename": "Input/output error",
-    "open": "Too many open files|No space left",
+    # SQLite tries again, only to read, and gives the cause of that second failure.
+    "open": "Too many open files|No space left|facts.db': (.*readonly|No such file)",
     "allocate": "(?i)memory",
 }
 
@@ -32,7 +33,7 @@ CAUSES = {
 def contents(root):
     """{a file or folder at the top: its files}, but for what is still staged."""
     entries = defaultdict(dict)
-    for path, data in read_tree(root).items():
+    for path, data in without_fingerprints(read_tree(root)).items():
         top, _, rest = path.partition("/")
         if not top.startswith("."):
             entries[top][rest] = data
@@ -74,8 +75,7 @@ class Sweep:
     def check(self, result, cause):
         now = contents(result.root)
         if result.code == 0:
-            # The manifest is only a cache, which may forget.
-            assert [n for n in now | self.after if now[n] != self.after[n]] in ([], [MANIFEST])
+            assert not [n for n in now | self.after if now[n] != self.after[n]]
             return
         assert result.code in (1, 3) and re.search(cause, result.stderr), result.stderr
         for name, files in now.items():
@@ -99,7 +99,7 @@ FAULTS = [
     {"FAULT_KIND": kind, "FAULT_PROCESS": process}
     for kind in CAUSES
     for process in ("scheduler", "worker")
-    if (kind, process) != ("rename", "worker")  # only the scheduler publishes
+    if process == "scheduler" or kind not in ("rename", "sync")  # only the scheduler publishes
 ] + [{"FAULT_KIND": "rename", "FAULT_PROCESS": "scheduler", "FAULT_NO_EXCHANGE": "nfs"}]
 
 
@@ -116,7 +116,8 @@ def test_every_call_may_fail(sweep, fault):
         if (state, result.stderr[-40:]) not in states_left:
             states_left.add((state, result.stderr[-40:]))
             mended = sweep.run("--incremental").root
-            assert contents(mended)["combined"] == sweep.after["combined"]
+            for name in ("combined", "facts.db"):
+                assert contents(mended)[name] == sweep.after[name]
             assert not list(mended.glob(".*"))
     print(f"{number - 1} calls, of which {errors} ended the sweep in an error")
     assert errors, "the shim had no effect"
