@@ -48,6 +48,15 @@ def test_a_job_that_fails_again_after_it_recovered_is_news_again(history):
     assert told == [1, 0, 1]
 
 
+@pytest.mark.parametrize(("calm_nights", "told"), [(3, 0), (12, 1)])
+def test_a_slowness_that_comes_back_within_a_week_is_no_news(history, calm_nights, told):
+    runs = nightly("load", [100] * 20 + [150] * 3 + [100] * calm_nights + [150] * 4)
+    assert len(titles(history.set(runs[:23]).trends("--quiet"))) == 1
+    assert history.set(runs[:-4]).trends("--quiet").table("trends/alerts") == []
+    result = history.set(runs).trends("--quiet")
+    assert (result.row("trends/alerts")["alert"], len(titles(result))) == ("slower", told)
+
+
 def test_a_look_at_a_short_period_does_not_make_other_alerts_new_again(history):
     history.set(BROKEN, session(CALM[-1]["startTime"] + DAY)).trends()
     assert history.trends("-s", "1h").table("trends/alerts") == []

@@ -9,6 +9,7 @@ import pytest
 from support.history import DAY, HOUR, MINUTE, MONDAY, WEEK, failed, nightly, session
 
 USUAL = [100] * 20
+SLOW_SPELL = USUAL + [150] * 3 + [100] * 4
 
 
 def noisy(count, sigma, level=100):
@@ -48,6 +49,8 @@ def reading(runs, factor, last):
         pytest.param(USUAL + [150] * 6 + [100], ["slower"], id="one good run does not end it"),
         pytest.param(USUAL + [60] * 4 + [100] * 4, [], id="the end of a dip"),
         pytest.param(USUAL + [60] * 7 + [100] * 4, ["slower"], id="an improvement is undone"),
+        pytest.param(SLOW_SPELL + [150] * 3, [], id="another spell like the last"),
+        pytest.param(SLOW_SPELL + [150] * 4, ["slower"], id="a step that outlasts the spell"),
     ],
 )
 def test_a_steady_job(history, seconds, alerts):

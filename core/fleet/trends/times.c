@@ -42,6 +42,27 @@ static bool is_recent(const struct fit *fit, size_t place)
                STEP_STANDS_DAYS * DAY_MS;
 }
 
+static size_t length_of(const struct stretch *stretch)
+{
+    return stretch->end - stretch->first;
+}
+
+/* Whether a step only ends a dip. Not if what came before the dip was a slow spell, which the step
+ * has by now outlasted. */
+static bool ends_a_dip(const struct fit *fit, const struct stretch *step)
+{
+    const struct stretch *first = fit->stretches.items, *dip = step - 1;
+
+    if (dip == first || length_of(dip) >= SETTLED_RUNS || dip[-1].level <= dip->level)
+        return false;
+
+    const struct stretch *before = dip - 1;
+    bool was_a_spell =
+        before > first && length_of(before) < SETTLED_RUNS && before[-1].level < before->level;
+
+    return !was_a_spell || fit->points.len - step->first <= length_of(before);
+}
+
 /* The earliest recent change since which every level has been `ratio` above the one before it. */
 static bool find_step(const struct fit *fit, double ratio, struct shift *shift)
 {
@@ -50,10 +71,8 @@ static bool find_step(const struct fit *fit, double ratio, struct shift *shift)
     bool is_found = false;
 
     for (const struct stretch *step = last; step > first && is_recent(fit, step->first); step--) {
-        const struct stretch *base = step - 1;
+        const struct stretch *base = step - (ends_a_dip(fit, step) ? 2 : 1);
 
-        if (base > first && base->end - base->first < SETTLED_RUNS && base[-1].level > base->level)
-            base--;
         lowest = fmin(lowest, step->level);
         if (step->first < MIN_BASELINE_RUNS || !is_large(base->level, lowest, ratio) ||
             lately < (base->level + lowest) / 2)
