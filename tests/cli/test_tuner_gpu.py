@@ -78,19 +78,24 @@ def test_a_cloud_reads_with_more_threads(tmp_path):
     assert threads("emr") > threads("databricks-azure") > threads("onprem") >= 20
 
 
-def test_too_little_memory_is_a_comment_with_the_reason(tmp_path):
-    advice = tune(tmp_path, gpu_log({"spark.executor.memory": "4g"}))
-    assert "spark.executor.memory" not in advice.properties
-    assert "spark.executor.memory cannot be worked out" in advice.file
-    assert "needs 21.6 GiB" in advice.comments
+@pytest.mark.parametrize("short", [0, 1])
+def test_memory_must_hold_the_heap_a_tenth_more_and_two_pools(tmp_path, short):
+    heap_mib, pool_mib = 8 * 2048, 2048
+    overhead_mib = heap_mib // 10 + 2 * pool_mib - short
+    advice = tune(tmp_path, gpu_log({HEAP: f"{heap_mib}m", OVERHEAD: f"{overhead_mib}m"}))
+    assert (POOL not in advice.properties) == short
+    assert (f"{HEAP} cannot be worked out" in advice.file) == short
+    assert (f"needs {(heap_mib + overhead_mib) / 1024:.1f} GiB" in advice.comments) == short
 
 
-@pytest.mark.parametrize(
-    ("read", "split"), [(32 * MIB, "4g"), (64 * MIB, "2g"), (200 * MIB, None), (GIB, "256m")]
-)
-def test_split_follows_the_largest_task_input(tmp_path, read, split):
-    log = gpu_log({SPLIT: "1g"}, [task(10, input_bytes=read), task(10, input_bytes=5)])
-    assert tune(tmp_path, log).settings.get(SPLIT) == split
+@pytest.mark.parametrize("read_mib", [16, 32, 64, 127, 128, 256, 257, 1024])
+def test_the_split_is_scaled_to_give_the_largest_task_128_to_256_mib_and_is_at_most_4g(
+    tmp_path, read_mib
+):
+    tasks = [task(10, input_bytes=read_mib * MIB), task(10, input_bytes=5)]
+    split = size(tune(tmp_path, gpu_log({SPLIT: "1g"}, tasks)).settings.get(SPLIT, "1g"))
+    wanted_mib = min(max(read_mib, 128), 256)
+    assert split == pytest.approx(min(GIB * wanted_mib / read_mib, 4 * GIB), abs=MIB)
 
 
 def test_gpu_oom_in_a_scan_halves_the_split_and_questions_a_small_pool(tmp_path):
@@ -102,17 +107,29 @@ def test_gpu_oom_in_a_scan_halves_the_split_and_questions_a_small_pool(tmp_path)
     assert "allocFraction cannot be worked out" in advice.comments
 
 
-@pytest.mark.parametrize(("largest", "partitions"), [(100 * MIB, "600"), (900 * MIB, "300")])
-def test_spill_doubles_partitions_unless_keys_are_skewed(tmp_path, largest, partitions):
-    tasks = [task(10, shuffle_bytes=MIB)] * 9 + [task(10, shuffle_bytes=largest, disk_spill=1)]
-    assert tune(tmp_path, gpu_log({PARTITIONS: "300"}, tasks)).settings[INITIAL] == partitions
+@pytest.mark.parametrize(
+    ("others", "largest", "is_skewed"),
+    [
+        pytest.param(MIB, 100 * MIB, False, id="100 MiB"),
+        pytest.param(MIB, 100 * MIB + 1, True, id="over 100 MiB"),
+        pytest.param(70 * MIB, 270 * MIB, False, id="three times the mean"),
+        pytest.param(70 * MIB, 271 * MIB, True, id="over three times the mean"),
+    ],
+)
+def test_spill_doubles_partitions_unless_keys_are_skewed(tmp_path, others, largest, is_skewed):
+    tasks = [task(10, shuffle_bytes=others)] * 9 + [task(10, shuffle_bytes=largest, disk_spill=1)]
+    found = tune(tmp_path, gpu_log({PARTITIONS: "300"}, tasks)).settings
+    assert int(found[INITIAL]) == (300 if is_skewed else 2 * 300)
 
 
-def test_partitions_of_the_largest_exchange_fit_a_batch(tmp_path):
+@pytest.mark.parametrize("exchanged", [999 * GIB, 1001 * GIB, 5000 * GIB])
+def test_the_largest_exchange_gets_the_fewest_partitions_that_fit_a_batch(tmp_path, exchanged):
     log = gpu_log()
     with log.query("q", node("GpuColumnarExchange", metrics=[metric(1, "data size", "size")])):
-        log.job([task(10, accums={1: 999 * GIB})])
-    assert tune(tmp_path, log).settings[PARTITIONS] == "500"
+        log.job([task(10, accums={1: exchanged})])
+    found = tune(tmp_path, log).settings
+    partitions, batch = int(found[PARTITIONS]), size(found["spark.rapids.sql.batchSizeBytes"])
+    assert exchanged / partitions <= batch < exchanged / (partitions - 1)
 
 
 @pytest.mark.parametrize(("scans", "mentioned"), [(2, False), (3, True)])
@@ -130,12 +147,15 @@ def test_repeated_scans_bring_up_the_file_cache(tmp_path, scans, mentioned):
     assert ("spark.rapids.filecache.enabled" in tune(tmp_path, log).settings) == mentioned
 
 
-def test_dynamic_allocation_is_scaled_and_kept_in_order(tmp_path):
+def test_dynamic_allocations_bounds_stand_for_as_many_cores_as_before(tmp_path):
     bounds = {"enabled": "true", "minExecutors": "4", "initialExecutors": "5", "maxExecutors": "6"}
     log = gpu_log({DYNAMIC + name: value for name, value in bounds.items()}, executors=6)
     found = tune(tmp_path, log, "--platform", "emr").settings
-    assert [found[f"{DYNAMIC}{n}Executors"] for n in ("min", "initial", "max")] == ["2", "3", "3"]
-    assert found["spark.executor.instances"] == "3"
+    cores = int(found["spark.executor.cores"])
+    assert cores > 8
+    for name in ("minExecutors", "initialExecutors", "maxExecutors"):
+        assert 0 <= int(found[DYNAMIC + name]) * cores - int(bounds[name]) * 8 < cores
+    assert found["spark.executor.instances"] == found[DYNAMIC + "initialExecutors"]
 
 
 @pytest.mark.parametrize(
