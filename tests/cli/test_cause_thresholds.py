@@ -61,9 +61,9 @@ def test_a_cause_needs_the_support_of_two_fifths(tmp_path, short):
 
 
 @both_sides
-def test_stages_side_by_side_count_for_half_of_their_sum(tmp_path, short):
+def test_stages_side_by_side_share_the_time_that_they_lost(tmp_path, short):
     base = query(*[reading(10_000)] * 4, side_by_side=True)
-    new = query(reading(20_000, 1800 - short), *[reading(20_000)] * 3, side_by_side=True)
+    new = query(*[reading(20_000, 1800 - short), reading(20_000)] * 2, side_by_side=True)
     assert cause_is(tmp_path, "input_growth", base, new) == (not short)
 
 
