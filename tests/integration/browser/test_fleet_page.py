@@ -39,7 +39,7 @@ def failing(log, kind):
     log.job([task(100, reason=exception(kind, "it broke"))] * 4, failure=message)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def troubled(tmp_path_factory):
     """An hourly job with a little skew, a nightly one with much, and three that fail."""
     base = tmp_path_factory.mktemp("troubled")
@@ -122,7 +122,7 @@ def test_two_clicks_reach_the_setting_to_change(browser, tmp_path):
     assert browser.is_in_view("#advice td")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def large_fleet(tmp_path_factory):
     base = tmp_path_factory.mktemp("large")
     for number in range(12_000):

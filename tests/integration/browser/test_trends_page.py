@@ -28,7 +28,7 @@ def night(name, number):
     return log
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def trends(tmp_path_factory):
     """One job has been skewed for six nights, one failed last night, and one is steady."""
     base = tmp_path_factory.mktemp("trends")
