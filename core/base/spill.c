@@ -1,12 +1,16 @@
 #include "core/base/spill.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/number.h"
-#include "core/base/threads.h"
 
 #define MAPPING_BYTES ((size_t)256 * 1024 * MIB)
 #define FILE_STEP ((size_t)16 * MIB)
@@ -17,7 +21,7 @@
 /* What may be resident: a floor, and a share of the file, since scattered reads need more. */
 #define RESIDENT_FLOOR ((size_t)16 * MIB)
 #define RESIDENT_SHARE 256
-#define WATCH_INTERVAL_US 1000
+#define TRIM_INTERVAL_US 1000
 
 struct header {
     size_t units;
@@ -28,7 +32,7 @@ static struct {
     _Atomic(char *) base; /* NULL without a file */
     atomic_bool is_on;
     atomic_size_t used_bytes;
-    pthread_t watcher;
+    int statm_fd;
 
     pthread_mutex_t lock; /* of what follows */
     int fd;
@@ -37,34 +41,39 @@ static struct {
 } spill = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Of all mapped files. The libraries' few megabytes do not matter. */
-static size_t resident_file_bytes(struct buf *statm)
+static size_t resident_file_bytes(void)
 {
-    struct err unknown;
+    char statm[128] = "";
     size_t pages = 0;
 
-    buf_reset(statm);
-    if (file_read("/proc/self/statm", statm, &unknown) < 0)
+    if (pread(spill.statm_fd, statm, sizeof statm - 1, 0) <= 0)
         return SIZE_MAX;
 
-    char *at = (char *)buf_text(statm);
+    char *at = statm;
 
     for (int field = 0; field < 3; field++)
         pages = strtoul(at, &at, 10);
     return pages * (size_t)getpagesize();
 }
 
-static void *watch(void *unused)
+static void trim(int signal_number)
 {
-    struct buf statm = {0};
+    size_t used = spill.used_bytes;
+    int interrupted_errno = errno;
 
-    for (; spill.is_on; usleep(WATCH_INTERVAL_US)) {
-        size_t used = spill.used_bytes;
+    (void)signal_number;
+    if (spill.is_on && resident_file_bytes() > RESIDENT_FLOOR + used / RESIDENT_SHARE)
+        madvise(spill.base, used, MADV_DONTNEED); /* of a shared mapping, this loses nothing */
+    errno = interrupted_errno;
+}
 
-        if (resident_file_bytes(&statm) > RESIDENT_FLOOR + used / RESIDENT_SHARE)
-            madvise(spill.base, used, MADV_DONTNEED); /* of a shared mapping, this loses nothing */
-    }
-    buf_release(&statm);
-    return unused;
+/* By CPU time, since on a busy machine a watching thread falls behind those that touch pages. */
+static void trim_every(suseconds_t microseconds)
+{
+    struct timeval interval = {.tv_usec = microseconds};
+
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = trim, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){interval, interval}, NULL);
 }
 
 static void open_file(void)
@@ -102,16 +111,20 @@ void spill_start(void)
     pthread_mutex_lock(&spill.lock);
     if (!spill.base)
         open_file();
-    spill.is_on = spill.base != NULL;
-    if (spill.is_on && !thread_start(&spill.watcher, watch, NULL))
-        spill.is_on = false;
+    if (spill.base) {
+        spill.statm_fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+        spill.is_on = true;
+        trim_every(TRIM_INTERVAL_US);
+    }
     pthread_mutex_unlock(&spill.lock);
 }
 
 void spill_stop(void)
 {
-    if (atomic_exchange(&spill.is_on, false))
-        pthread_join(spill.watcher, NULL);
+    if (atomic_exchange(&spill.is_on, false)) {
+        trim_every(0);
+        close(spill.statm_fd);
+    }
     pthread_mutex_lock(&spill.lock);
     close_file_if_unused();
     pthread_mutex_unlock(&spill.lock);

@@ -1,7 +1,7 @@
 /* Memory that is kept in a temporary file, for a model that would not fit otherwise.
  *
  * Once spilling has started, arenas and arrays take their large blocks from a mapping of that file.
- * A thread has the kernel let go of the mapped pages whenever too many are resident. What is
+ * A timer has the kernel let go of the mapped pages whenever too many are resident. What is
  * touched again comes back by itself, so no reader of the model knows the difference.
  *
  * The file is in $TMPDIR or /var/tmp, and has no name. If it cannot be made or grown, blocks come

@@ -2,7 +2,7 @@
 
 /* A stream's model grows for as long as it runs, so there is no point in waiting. */
 #define SPILL_AFTER_BYTES ((size_t)1024 * MIB)
-#define STREAM_SPILL_AFTER_BYTES ((size_t)16 * MIB)
+#define STREAM_SPILL_AFTER_BYTES ((size_t)8 * MIB)
 
 void app_init(struct app *app)
 {
