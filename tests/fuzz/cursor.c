@@ -111,15 +111,20 @@ static void compare_with_jansson(struct str line, const struct scanner *scanner)
     json_decref(want);
 }
 
-static void compare_with_portable(struct str line, const struct scanner *scanner)
+static void compare_with_portable(struct str line)
 {
     const struct scanner *portable = scanners[nscanners - 1];
     const char *end = line.at + line.len;
 
-    for (const char *at = line.at; at <= end; at += START_STRIDE)
-        REQUIRE(scanner->string_stop(at) == portable->string_stop(at) &&
-                    scanner->container_end(at, end) == portable->container_end(at, end),
-                "%s differs from the portable scanner at byte %td", scanner->name, at - line.at);
+    for (const char *at = line.at; at <= end; at += START_STRIDE) {
+        const char *stop = portable->string_stop(at), *close = portable->container_end(at, end);
+
+        for (size_t i = 0; i + 1 < nscanners; i++)
+            REQUIRE(!scanners[i]->is_supported() || (scanners[i]->string_stop(at) == stop &&
+                                                     scanners[i]->container_end(at, end) == close),
+                    "%s differs from the portable scanner at byte %td", scanners[i]->name,
+                    at - line.at);
+    }
 }
 
 void fuzz_one(struct str input)
@@ -132,11 +137,9 @@ void fuzz_one(struct str input)
     memcpy(padded + line.len + 1, input.at, MIN(input.len, LINE_PADDING));
     line.at = memcpy(padded, line.at, line.len);
     padded[line.len] = '\n';
-    for (size_t i = 0; i < nscanners; i++) {
-        if (scanners[i]->is_supported()) {
-            compare_with_portable(line, scanners[i]);
+    compare_with_portable(line);
+    for (size_t i = 0; i < nscanners; i++)
+        if (scanners[i]->is_supported())
             compare_with_jansson(line, scanners[i]);
-        }
-    }
     free(padded);
 }

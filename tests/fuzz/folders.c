@@ -52,7 +52,7 @@ static int read_bookkeeping(const struct folder_list *apps, FILE *terminal, stru
     (void)terminal;
     status_settle(&status);
     status_release(&status);
-    return rc < 0 ? -1 : fleet_page_write(apps, &(struct unread_logs){0}, ".", err);
+    return rc < 0 ? -1 : fleet_page_write(apps, &(struct unread_logs){0}, true, ".", err);
 }
 
 static int write_combined(const struct folder_list *apps, FILE *terminal, struct err *err)
