@@ -70,7 +70,7 @@ void closing_tell_counts(FILE *out, const struct sweep_result *result, int64_t e
     fputs(".\n", out);
 }
 
-static void tell_one_application(FILE *out, const struct app_folder *app)
+static void tell_one_application(FILE *out, const struct app_folder *app, bool with_sizing)
 {
     struct run_view view = {0};
     struct err err;
@@ -79,16 +79,16 @@ static void tell_one_application(FILE *out, const struct app_folder *app)
     if (run_view_load(&view, app->store, summary_key(&app->summary), &err) < 0)
         terminal_complain("warning: %s", err.message);
     else
-        run_view_print_opening(&view, out);
+        run_view_print_opening(&view, with_sizing, out);
     run_view_release(&view);
 }
 
-void closing_tell_findings(FILE *out, const struct folder_list *apps)
+void closing_tell_findings(FILE *out, const struct folder_list *apps, bool with_sizing)
 {
     struct buf text = {0};
 
     if (apps->folders.len == 1)
-        tell_one_application(out, apps->folders.items);
+        tell_one_application(out, apps->folders.items, with_sizing);
     if (apps->folders.len <= 1)
         return;
     ranking_describe(apps->folders.items, apps->folders.len, MAX_FINDINGS, &text);

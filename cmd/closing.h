@@ -11,6 +11,6 @@
 void closing_tell_failures(const struct status_list *status);
 void closing_tell_counts(FILE *out, const struct sweep_result *result, int64_t elapsed_ms);
 /* One application's first findings, or the start of the ranking of many. */
-void closing_tell_findings(FILE *out, const struct folder_list *apps);
+void closing_tell_findings(FILE *out, const struct folder_list *apps, bool with_sizing);
 
 #endif

@@ -34,7 +34,8 @@ static int report_on_logs(const struct settings *settings, const struct sweep_re
         tells || settings->compare ? sweep_list_folders(result, &output->store, &apps, err) : 0;
 
     if (rc == 0 && tells)
-        closing_tell_findings(run_terminal(settings), &apps);
+        closing_tell_findings(run_terminal(settings), &apps,
+                              settings->profile.what_if_cores.count > 0);
     fflush(stdout);
     if (rc == 0 && settings->compare)
         rc = write_comparison(settings, &apps, output, err);

@@ -268,13 +268,15 @@ static void print_screen(const struct run_view *view, FILE *out)
     screen_print(&screen, out);
 }
 
-void run_view_print_opening(const struct run_view *view, FILE *out)
+void run_view_print_opening(const struct run_view *view, bool with_sizing, FILE *out)
 {
     struct screen screen = screen_for(out);
 
     add_outcome(&screen, &view->run);
     if (view->findings.len)
         add_findings(&screen, view, MAX_OPENING_LINES);
+    if (with_sizing)
+        add_sizing(&screen, view);
     screen_print(&screen, out);
 }
 

@@ -31,7 +31,7 @@ void run_view_release(struct run_view *view);
 
 /* The screen, or the rows behind it. */
 void run_view_print(const struct run_view *view, struct printer *printer);
-/* The screen's outcome and findings alone. */
-void run_view_print_opening(const struct run_view *view, FILE *out);
+/* The screen's outcome and findings alone, or with its sizing. */
+void run_view_print_opening(const struct run_view *view, bool with_sizing, FILE *out);
 
 #endif

@@ -42,6 +42,12 @@ def test_each_size_has_its_time_and_cost(tmp_path):
     assert "On 8 of its 32 cores" in report and "cannot see a saturated disk" in report
 
 
+@pytest.mark.parametrize("options", [ASK, []])
+def test_the_terminal_gives_the_answer_to_one_who_asks(tmp_path, options):
+    result = run(tmp_path / "out", *options, oversized().write(tmp_path / "log"))
+    assert ("Sizing" in result.stdout) == bool(options)
+
+
 def test_cost_is_empty_without_prices_and_time_where_no_task_fits(tmp_path):
     log = cluster(4, task_cpus="2")
     job_at(log, 0, tasks(2, 1000))

@@ -1,5 +1,7 @@
 #include "core/fleet/trends/news.h"
 
+#include <inttypes.h>
+
 #include "core/base/human.h"
 #include "core/fleet/trends/webhook.h"
 #include "core/table/csv.h"
@@ -27,7 +29,7 @@ void alert_add_title(struct buf *out, const struct alert *alert)
     }
     buf_add_char(out, ',');
     if (alert->kind >= ALERT_SLOWER)
-        buf_printf(out, " %+.0f %%", decimal_to_double(row->change_percent));
+        buf_printf(out, " %+" PRId64 " %%", number_round(decimal_to_double(row->change_percent)));
     buf_printf(out, " %s %s", alert->kind == ALERT_SPIKE ? "on" : "since",
                human_time(row->since_ms).text);
     if (row->cause)
