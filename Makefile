@@ -8,6 +8,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTEST ?= pytest-3
+# Runs tests on every core. Tests also wait, so there is one runner more.
+RUN_TESTS = SPARKPROF=$(abspath $(PROGRAM)) $(PYTEST) -q -n $$(($$(nproc) + 1))
 
 SOURCES := $(filter-out cmd/main.c,$(sort $(shell find cmd core scheduler worker -name '*.c')))
 TEST_SOURCES := $(sort $(wildcard tests/unit/*.c))
@@ -31,7 +33,7 @@ ALL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBRARIES
 SANITIZE_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 
-.PHONY: all help test test-integration check check-sanitized check-shared lint format clean FORCE
+.PHONY: all help quick test test-integration check check-sanitized check-shared lint format clean FORCE
 
 all: $(PROGRAM) ## Build the program
 
@@ -62,20 +64,22 @@ $(BUILD)/flags: FORCE
 
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-test: ## Install what is missing, and run the tests: plain, then under ASan and UBSan
+quick: ## Install what is missing, and run the tests: about two minutes
 	@scripts/install-packages build test
 	@$(MAKE) --no-print-directory $(JOBS) check
+
+test: quick ## Then run them again under ASan and UBSan
 	@$(MAKE) --no-print-directory $(JOBS) check-sanitized
 
 check: $(PROGRAM) $(BUILD)/unit-tests ## Run the tests, installing nothing
 	$(BUILD)/unit-tests
-	SPARKPROF=$(abspath $(PROGRAM)) $(PYTEST) -q tests/cli
+	$(RUN_TESTS) tests/cli
 
 check-sanitized: ## The same under ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_FLAGS)' check
 
 check-shared: $(PROGRAM) ## Check against the reference tables and logs in ../shared
-	SPARKPROF=$(abspath $(PROGRAM)) $(PYTEST) -q tests/shared
+	$(RUN_TESTS) tests/shared
 
 test-integration: ## Test against real servers, Spark and Chromium (downloads them)
 	@scripts/install-packages build test integration
