@@ -129,7 +129,7 @@ def large_fleet(tmp_path_factory):
         log = EventLog(f"app-{number}", f"job {number}")
         log.job([task(1 + number)])
         log.write(base / f"logs/{number}")
-    run(base / "night", base / "logs", timeout=900)
+    run(base / "night", "--tables", "facts", base / "logs", timeout=900)
     root = run(base / "all", "--html", base / "night", command="merge", timeout=900).root
     for bulk in "logs", "night":
         shutil.rmtree(base / bulk)
