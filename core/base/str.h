@@ -39,7 +39,9 @@ static inline bool str_starts_caseless(struct str slice, const char *prefix)
 {
     size_t len = strlen(prefix);
 
-    return slice.len >= len && strncasecmp(slice.at, prefix, len) == 0;
+    /* Most calls end at the first byte, which is compared without the bit of its case. */
+    return slice.len >= len &&
+           (!len || (!((*slice.at ^ *prefix) & ~0x20) && strncasecmp(slice.at, prefix, len) == 0));
 }
 
 /* Drops ASCII white space and control characters from both ends. */

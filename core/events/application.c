@@ -110,8 +110,10 @@ bool decode_environment(struct decoder *decoder, struct cursor *c)
     if (!read_environment(c, decoder) || !cursor_at_end(c))
         return false;
     VEC_EACH (pair, decoder->pairs[SPARK_PAIRS])
-        set_property(decoder, &app->spark_properties, pair);
-    list_spark_properties(decoder, &decoder->pairs[SPARK_PAIRS]);
+        properties_share(&app->listed_properties, &app->arena,
+                         *set_property(decoder, &app->spark_properties, pair));
+    if (decoder->pairs[SPARK_PAIRS].len)
+        runtime_detect(app);
     VEC_EACH (pair, decoder->pairs[SYSTEM_PAIRS])
         if (is_shown_system_property(decoded(decoder, pair->name)))
             set_property(decoder, &app->system_properties, pair);

@@ -4,10 +4,11 @@
 #include "core/events/families.h"
 #include "core/model/runtime.h"
 
-void set_property(struct decoder *decoder, struct properties *set, const struct raw_pair *pair)
+const struct property *set_property(struct decoder *decoder, struct properties *set,
+                                    const struct raw_pair *pair)
 {
-    properties_set(set, &decoder->app->texts, decoded(decoder, pair->name),
-                   json_unescape(pair->value, &decoder->other_text));
+    return properties_set(set, &decoder->app->texts, decoded(decoder, pair->name),
+                          json_unescape(pair->value, &decoder->other_text));
 }
 
 void list_spark_properties(struct decoder *decoder, const raw_pair_list *pairs)

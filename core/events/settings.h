@@ -4,7 +4,8 @@
 
 #include "core/events/decoder.h"
 
-void set_property(struct decoder *decoder, struct properties *set, const struct raw_pair *pair);
+const struct property *set_property(struct decoder *decoder, struct properties *set,
+                                    const struct raw_pair *pair);
 
 /* Adds them to app.listed_properties, and looks again at which engine is on. */
 void list_spark_properties(struct decoder *decoder, const raw_pair_list *pairs);

@@ -2,25 +2,32 @@
 
 #include "core/base/redact.h"
 
-void properties_set(struct properties *set, struct intern_pool *pool, struct str name,
-                    struct str value)
+const struct property *properties_share(struct properties *set, struct arena *arena,
+                                        struct property clean)
 {
-    struct property *property = text_map_get(&set->by_name, name);
+    struct property *property = text_map_get(&set->by_name, str_of(clean.name));
 
-    /* Queries repeat their settings, so most calls change nothing. */
-    if (property && str_is(value, property->value))
-        return;
     if (!property) {
-        name = str_of(intern(pool, name)); /* cleaning may have made it a known name */
-        property = text_map_get(&set->by_name, name);
-    }
-    if (!property) {
-        property = ARENA_NEW(&pool->arena, struct property, 1);
-        property->name = name.at;
-        text_map_put(&set->by_name, name, property);
+        property = ARENA_NEW(arena, struct property, 1);
+        property->name = clean.name;
+        text_map_put(&set->by_name, str_of(clean.name), property);
         VEC_PUSH(set->all, property);
     }
-    property->value = intern(pool, redact_property(name, value));
+    property->value = clean.value;
+    return property;
+}
+
+const struct property *properties_set(struct properties *set, struct intern_pool *pool,
+                                      struct str name, struct str value)
+{
+    const struct property *known = text_map_get(&set->by_name, name);
+
+    /* Queries repeat their settings, so most calls change nothing. */
+    if (known && str_is(value, known->value))
+        return known;
+    name = str_of(intern(pool, name));
+    return properties_share(set, &pool->arena,
+                            (struct property){name.at, intern(pool, redact_property(name, value))});
 }
 
 const char *properties_get(const struct properties *set, const char *name)

@@ -16,8 +16,11 @@ struct properties {
 };
 
 /* Adds or replaces. The texts are copied into `pool`, which must outlive the set. */
-void properties_set(struct properties *set, struct intern_pool *pool, struct str name,
-                    struct str value);
+const struct property *properties_set(struct properties *set, struct intern_pool *pool,
+                                      struct str name, struct str value);
+/* The same for texts that have been cleaned already, and that outlive the set. */
+const struct property *properties_share(struct properties *set, struct arena *arena,
+                                        struct property clean);
 /* NULL if it is not set. */
 const char *properties_get(const struct properties *set, const char *name);
 void properties_sort(struct properties *set);

@@ -59,10 +59,8 @@ static void grant(struct sheet *sheet, const struct user_wish *wish)
 static void copy_settings(struct sheet *sheet, const struct properties *from)
 {
     VEC_EACH (each, from->all) {
-        struct str name = str_of((*each)->name), value = str_of((*each)->value);
-
-        properties_set(&sheet->logged, &sheet->texts, name, value);
-        properties_set(&sheet->current, &sheet->texts, name, value);
+        properties_share(&sheet->logged, &sheet->texts.arena, **each);
+        properties_share(&sheet->current, &sheet->texts.arena, **each);
     }
 }
 
