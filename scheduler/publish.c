@@ -150,8 +150,8 @@ static int settle(struct publisher *publisher, struct namesakes *namesakes, stru
     return 0;
 }
 
-static int put_in_place(struct publisher *publisher, const char *staged, const char *name,
-                        bool replaces, struct err *err)
+static int put_in_place(struct publisher *publisher, const struct offer *offer, const char *staged,
+                        const char *name, bool replaces, struct err *err)
 {
     char *path = path_join(publisher->store->directory, name);
     int rc = 0;
@@ -160,7 +160,7 @@ static int put_in_place(struct publisher *publisher, const char *staged, const c
     if (!replaces || renameat2(AT_FDCWD, staged, AT_FDCWD, path, RENAME_EXCHANGE) < 0)
         rc = directory_publish(staged, path, err);
     free(path);
-    return rc < 0 ? -1 : store_take_folder(publisher->store, name, err);
+    return rc < 0 ? -1 : store_take_folder(publisher->store, name, offer->summary, err);
 }
 
 static int read_back(struct publisher *publisher, struct place *place, struct err *err)
@@ -194,7 +194,7 @@ int publisher_offer(struct publisher *publisher, const struct offer *offer, cons
     }
     place->is_arriving = true;
     if (settle(publisher, namesakes, err) < 0 ||
-        put_in_place(publisher, staged,
+        put_in_place(publisher, offer, staged,
                      place->run.folder ? place->run.folder
                                        : right_name(publisher, namesakes, place),
                      place->run.folder != NULL, err) < 0)

@@ -74,7 +74,7 @@ static bool was_made_from(const struct held_run *run, const struct task *task)
 static struct offer offer_of(const struct task *task)
 {
     return (struct offer){known_log_key(&task->held), COPY_WORTH(&task->held),
-                          task->log->remark != NULL};
+                          task->log->remark != NULL, NULL};
 }
 
 /* Settles a waiting task from what is known of its unchanged log, if that is enough. */
@@ -166,21 +166,23 @@ static int readmit_best_copies(struct sweep *sweep, struct err *err)
 static int publish(struct sweep *sweep, struct task *task, const char *staged, struct err *err)
 {
     struct intern_pool texts = {0};
-    struct summary summary;
-    int rc = summary_read(staged, &texts, &summary, NULL, err);
+    struct sealed_summary read = {0};
+    int rc = summary_read(staged, &texts, &read.summary, &read.seal, err);
 
     if (rc == 0) {
-        task->held.start_ms = summary.start_ms;
-        task->held.app_id = intern(&sweep->texts, str_of(summary.id));
-        task->held.attempt = summary.attempt;
-        task->held.app_name = intern(&sweep->texts, str_of(summary.name));
-        task->held.has_end = summary.has_end;
-        task->held.events = summary.events;
+        task->held.start_ms = read.summary.start_ms;
+        task->held.app_id = intern(&sweep->texts, str_of(read.summary.id));
+        task->held.attempt = read.summary.attempt;
+        task->held.app_name = intern(&sweep->texts, str_of(read.summary.name));
+        task->held.has_end = read.summary.has_end;
+        task->held.events = read.summary.events;
 
         struct offer offer = offer_of(task);
 
+        offer.summary = &read;
         rc = publisher_offer(&sweep->publisher, &offer, staged, err);
     }
+    buf_release(&read.seal.files);
     intern_release(&texts);
     return rc;
 }

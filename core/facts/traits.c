@@ -113,37 +113,25 @@ static struct decimal share_cell(double share)
 
 /* Without spark.executor.cores an executor has one core on YARN and Kubernetes, and else all of its
  * machine's. */
-static int64_t executor_cores(const struct properties *sizes, const struct app_fact *app,
-                              const json_t *settings)
+static int64_t executor_cores(const struct properties *settings, const struct app_fact *app)
 {
-    const char *master = json_string_value(json_object_get(settings, "spark.master"));
-    int64_t workers = 1;
+    const char *master = properties_get(settings, "spark.master");
+    int64_t workers = setting_int(settings, "spark.databricks.clusterUsageTags.clusterWorkers", 1);
 
     if (text_starts_with(master, "yarn") || text_starts_with(master, "k8s:"))
-        return setting_int(sizes, "spark.executor.cores", 1);
-    str_to_int(str_of(json_string_value(
-                   json_object_get(settings, "spark.databricks.clusterUsageTags.clusterWorkers"))),
-               &workers);
-    return setting_int(sizes, "spark.executor.cores", MAX(app->peak_cores, 1) / MAX(workers, 1));
+        return setting_int(settings, "spark.executor.cores", 1);
+    return setting_int(settings, "spark.executor.cores", MAX(app->peak_cores, 1) / MAX(workers, 1));
 }
 
 void traits_from_settings(struct run_traits *traits, const struct app_fact *app,
-                          const json_t *settings, struct intern_pool *texts)
+                          const struct properties *settings, struct intern_pool *texts)
 {
-    struct properties sizes = {0};
+    struct core_share share = core_share_of(settings, executor_cores(settings, app));
     json_t *tags = json_object();
     struct buf text = {0};
-    const json_t *value;
-    const char *name;
 
-    json_object_foreach ((json_t *)settings, name, value) {
-        add_tags_of(tags, name, json_string_value(value));
-        if (text_starts_with(name, "spark.executor.") || text_starts_with(name, "spark.memory."))
-            properties_set(&sizes, texts, str_of(name), str_of(json_string_value(value)));
-    }
-
-    struct core_share share = core_share_of(&sizes, executor_cores(&sizes, app, settings));
-
+    VEC_EACH (each, settings->all)
+        add_tags_of(tags, (*each)->name, (*each)->value);
     traits->gb_per_core = share_cell(share.gb);
     traits->gpus_per_core = share_cell(share.gpus);
     traits->owner = intern(texts, str_of(text_or(owner_in(tags), app->user)));
@@ -155,5 +143,4 @@ void traits_from_settings(struct run_traits *traits, const struct app_fact *app,
     traits->tags = json_object_size(tags) ? arena_text(&texts->arena, buf_str(&text)) : NULL;
     buf_release(&text);
     json_decref(tags);
-    properties_release(&sizes);
 }

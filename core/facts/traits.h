@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "core/facts/facts.h"
+#include "core/model/properties.h"
 
 /* clang-format off */
 #define RUN_TRAIT_COLUMNS(X) \
@@ -21,9 +22,9 @@
 
 TABLE_ROW(run_traits, RUN_TRAIT_COLUMNS);
 
-/* Fills all but `job` and `work`. `settings` is an object of texts. */
+/* Fills all but `job` and `work`. */
 void traits_from_settings(struct run_traits *traits, const struct app_fact *app,
-                          const json_t *settings, struct intern_pool *texts);
+                          const struct properties *settings, struct intern_pool *texts);
 /* The tag of that name, or else of that name in another case; NULL if there is none. */
 const char *tag_value(const json_t *tags, const char *wanted);
 

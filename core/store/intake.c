@@ -19,7 +19,7 @@ struct intake {
     bool is_fresh; /* its files were written or checked a moment ago */
     bool has_queries;
     int64_t stage_tasks;
-    json_t *settings;
+    struct properties settings;
 };
 
 struct inserter *store_inserter(struct store *store, const struct table_def *table,
@@ -124,13 +124,16 @@ static int take_row(void *context, const void *row, struct err *err)
 
 static int take_property(void *context, const void *row, struct err *err)
 {
-    const struct intake *intake = context;
+    struct intake *intake = context;
+    struct arena *arena = &intake->texts.arena;
     const struct property *property = row;
 
     (void)err;
     if (property->name)
-        json_object_set_new_nocheck(intake->settings, property->name,
-                                    json_string_nocheck(text_or(property->value, "")));
+        properties_share(
+            &intake->settings, arena,
+            (struct property){arena_text(arena, str_of(property->name)),
+                              arena_text(arena, str_of(text_or(property->value, "")))});
     return 0;
 }
 
@@ -161,7 +164,7 @@ static void put_application(struct intake *intake, struct run_key key, const cha
     struct run_traits *traits = &intake->folder.traits;
     struct application row;
 
-    traits_from_settings(traits, &app, intake->settings, &intake->texts);
+    traits_from_settings(traits, &app, &intake->settings, &intake->texts);
     traits->work = sketch_to_text(intake->has_queries ? &intake->of_queries : &intake->of_stages,
                                   &intake->texts);
     memcpy(&row, &intake->folder.summary, sizeof intake->folder.summary);
@@ -174,7 +177,14 @@ static void put_contents(struct intake *intake, struct run_key key)
 {
     struct buf settings = {0};
 
-    json_add_to_buf(&settings, intake->settings, JSON_COMPACT);
+    buf_add_char(&settings, '{');
+    VEC_EACH (each, intake->settings.all) {
+        buf_add_text(&settings, each == intake->settings.all.items ? "" : ",");
+        json_add_text(&settings, (*each)->name);
+        buf_add_char(&settings, ':');
+        json_add_text(&settings, (*each)->value);
+    }
+    buf_add_char(&settings, '}');
     inserter_add(store_inserter(intake->store, &contents_table, &key),
                  &(struct folder_contents){intake->seal.summary_hash, buf_text(&intake->seal.files),
                                            buf_text(&settings)});
@@ -209,9 +219,8 @@ static int check_or_migrate(struct intake *intake, struct err *err)
         return -1;
     if (!store->is_writer)
         return 0;
-    return folder_migrate(&intake->folder, store->directory, err) < 0
-               ? -1
-               : read_summary(intake, err);
+    return folder_migrate(&intake->folder, store->directory, err) < 0 ? -1
+                                                                      : read_summary(intake, err);
 }
 
 /* The run keeps its row, and so its place in its job's history, even if its tables are damaged. */
@@ -235,13 +244,18 @@ static int take_run(struct intake *intake, const char *name, struct err *err)
     return 0;
 }
 
-static int add_folder(struct store *store, const char *name, bool is_fresh, struct err *err)
+static int add_folder(struct store *store, const char *name, bool is_fresh,
+                      const struct sealed_summary *known, struct err *err)
 {
     char *path = path_join(store->directory, name);
-    struct intake intake = {
-        .store = store, .folder.path = path, .is_fresh = is_fresh, .settings = json_object()};
-    int rc = read_summary(&intake, err);
+    struct intake intake = {.store = store, .folder.path = path, .is_fresh = is_fresh};
+    int rc = known ? 0 : read_summary(&intake, err);
 
+    if (known) {
+        intake.folder.summary = known->summary;
+        intake.seal.summary_hash = known->seal.summary_hash;
+        buf_add(&intake.seal.files, known->seal.files.data, known->seal.files.len);
+    }
     if (rc == 0)
         rc = take_run(&intake, name, err);
     else if (err->system_error == ENOENT || err->system_error == ENOTDIR)
@@ -250,7 +264,7 @@ static int add_folder(struct store *store, const char *name, bool is_fresh, stru
         intake_note_damage(store, name, err->message);
         rc = 0;
     }
-    json_decref(intake.settings);
+    properties_release(&intake.settings);
     buf_release(&intake.seal.files);
     intern_release(&intake.texts);
     free(path);
@@ -259,13 +273,14 @@ static int add_folder(struct store *store, const char *name, bool is_fresh, stru
 
 int intake_add(struct store *store, const char *name, struct err *err)
 {
-    return add_folder(store, name, false, err);
+    return add_folder(store, name, false, NULL, err);
 }
 
-int store_take_folder(struct store *store, const char *name, struct err *err)
+int store_take_folder(struct store *store, const char *name, const struct sealed_summary *known,
+                      struct err *err)
 {
     intake_forget(store, name);
-    return add_folder(store, name, true, err);
+    return add_folder(store, name, true, known, err);
 }
 
 void store_rename_folder(struct store *store, const char *from, const char *to)

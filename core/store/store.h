@@ -93,8 +93,16 @@ int store_load_settings(const struct app_folder *run, struct properties *setting
 
 /* Changing, for the writer. */
 
-/* Takes in the folder that now has this name, in place of what had the name. */
-int store_take_folder(struct store *store, const char *name, struct err *err);
+/* What summary_read() gave for a folder. */
+struct sealed_summary {
+    struct summary summary;
+    struct seal seal;
+};
+
+/* Takes in the folder that now has this name, in place of what had the name. `known` may be NULL;
+ * it saves decoding the summary again. */
+int store_take_folder(struct store *store, const char *name, const struct sealed_summary *known,
+                      struct err *err);
 void store_rename_folder(struct store *store, const char *from, const char *to);
 /* Keeps the folder's row in `applications`, and nothing else of it. */
 void store_reduce_to_history(struct store *store, const char *name);
