@@ -225,7 +225,7 @@ int upload_profile(const char *directory, const char *address, struct err *err)
 
     VEC_EACH (name, names) {
         char *path = path_join(directory, *name);
-        name_list *turn = text_equal(*name, STATUS_TABLE ".csv") ? &status : &files;
+        name_list *turn = strcmp(*name, STATUS_TABLE ".csv") == 0 ? &status : &files;
 
         if (path_is_directory(path))
             turn = &folders;

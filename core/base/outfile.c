@@ -40,7 +40,7 @@ int outfile_commit(struct outfile *out, struct err *err)
     int rc = 0;
 
     outfile_flush(out);
-    if (out->is_durable && !out->error && fsync(out->fd) < 0)
+    if (out->is_durable && out->created && !out->error && fsync(out->fd) < 0)
         out->error = errno;
     if (out->created && close(out->fd) < 0 && !out->error)
         out->error = errno;

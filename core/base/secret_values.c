@@ -184,9 +184,10 @@ static enum link take_link(struct str text, struct str name, const char **at)
     *at += quote;
 
     bool spaced = take_spaces(text, at);
-    enum link link = LINK_NONE;
+    bool is_argument = quote && byte_at(text, name.at, -1 - (ptrdiff_t)quote) == '(';
+    enum link link;
 
-    if (quote && take_value_field(text, at)) {
+    if ((quote && take_value_field(text, at)) || (is_argument && take(text, at, ","))) {
         link = LINK_IF_QUOTED;
     } else if (take(text, at, "->") || take(text, at, "=>")) {
         link = LINK_MAPS;
@@ -200,13 +201,10 @@ static enum link take_link(struct str text, struct str name, const char **at)
         bool is_path = byte_at(text, name.at, -1) == '/';
 
         link = take_spaces(text, at) && !is_path && !quote ? LINK_SUGGESTS : LINK_IF_QUOTED;
-    } else if (quote && byte_at(text, name.at, -1 - (ptrdiff_t)quote) == '(' &&
-               take(text, at, ",")) {
-        link = LINK_IF_QUOTED;
     } else if (spaced && str_starts_caseless(name, "--")) {
         link = byte_at(text, *at, 0) == '-' ? LINK_NONE : LINK_ASSIGNS;
-    } else if (spaced) {
-        link = LINK_IF_QUOTED;
+    } else {
+        link = spaced ? LINK_IF_QUOTED : LINK_NONE;
     }
     take_spaces(text, at);
     return link;

@@ -155,7 +155,7 @@ void utf8_add_printable(struct buf *out, struct str text, const char *kept)
         if (text.at[at] >= ' ' && text.at[at] <= '~') {
             at++;
         } else if (is_control(next_code_point(text, &at)) &&
-                   !memchr(kept, text.at[start], strlen(kept))) {
+                   !(text.at[start] && strchr(kept, text.at[start]))) {
             buf_add(out, text.at + copied, start - copied);
             buf_add_char(out, ' ');
             copied = at;

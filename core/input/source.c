@@ -76,6 +76,8 @@ int source_list(const char *address, entry_list *entries, struct err *err)
     struct buf token = {0};
     int rc;
 
+    if (!source || !source->list_page)
+        return err_set(err, "its kind of address cannot be listed");
     do {
         char *previous = xstrdup(buf_text(&token));
 

@@ -41,7 +41,7 @@ void plan_map_stages(struct app *app, struct query *query)
         for (size_t i = 0; i < node->nmetrics; i++)
             add_stages(app, node->metrics[i].accumulator_id, &own_ids, &ids);
         node->nstages = (uint32_t)sort_distinct(ids.items, ids.len);
-        if (node->nstages)
+        if (ids.len)
             node->stage_ids = arena_copy(&app->arena, ids.items, node->nstages * sizeof *ids.items);
     }
     VEC_RELEASE(own_ids);

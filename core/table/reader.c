@@ -192,10 +192,12 @@ static int next_cells(struct csv_reader *in, bool raw, struct err *err)
 
 static size_t find_cell(const struct csv_reader *in, const char *name, size_t likeliest)
 {
-    if (likeliest < in->cells.len && str_is(in->cells.items[likeliest], name))
+    struct str wanted = {name, strlen(name)};
+
+    if (likeliest < in->cells.len && str_equal(in->cells.items[likeliest], wanted))
         return likeliest;
     for (size_t i = 0; i < in->cells.len; i++)
-        if (str_is(in->cells.items[i], name))
+        if (str_equal(in->cells.items[i], wanted))
             return i;
     return NO_CELL;
 }

@@ -22,13 +22,14 @@ static int compare_by_job(const void *left, const void *right)
 /* The store gives an application's attempts one after another. */
 static void add_run(struct fleet_history *fleet, const struct past_run *row)
 {
-    struct trend_run *last = fleet->runs.len ? &fleet->runs.items[fleet->runs.len - 1] : NULL;
+    if (fleet->runs.len) {
+        struct trend_run *last = &fleet->runs.items[fleet->runs.len - 1];
 
-    if (last && last->is.id == row->id && last->is.job == row->job &&
-        last->is.attempt < row->attempt) {
-        last->is = *row;
-        last->all_core_ms = add_present(last->all_core_ms, row->core_ms_held);
-        return;
+        if (last->is.id == row->id && last->is.job == row->job && last->is.attempt < row->attempt) {
+            last->is = *row;
+            last->all_core_ms = add_present(last->all_core_ms, row->core_ms_held);
+            return;
+        }
     }
     VEC_PUSH(fleet->runs, (struct trend_run){.is = *row,
                                              .first_start_ms = row->start_ms,

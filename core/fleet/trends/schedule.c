@@ -113,10 +113,14 @@ static bool follow_weeks(struct schedule *schedule, const struct job_history *jo
     struct regularity regularity = {0};
     unsigned weekdays = 0;
 
-    for (size_t i = job->nruns; i-- > 0 && job->runs[i].first_start_ms > last_ms - LEARNING_MS;)
-        if (job->runs[i].first_start_ms - WEEK_MS >= first_ms - tolerance_ms)
-            test_offset(&regularity, offset_ms(job, job->runs[i].first_start_ms - WEEK_MS),
-                        tolerance_ms);
+    for (size_t i = job->nruns; i > 0; i--) {
+        int64_t start_ms = job->runs[i - 1].first_start_ms;
+
+        if (start_ms <= last_ms - LEARNING_MS)
+            break;
+        if (start_ms - WEEK_MS >= first_ms - tolerance_ms)
+            test_offset(&regularity, offset_ms(job, start_ms - WEEK_MS), tolerance_ms);
+    }
     if (!is_regular(regularity))
         return false;
     for (size_t i = job->nruns; i-- > 0;) {
