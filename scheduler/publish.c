@@ -66,9 +66,11 @@ const struct held_run *publisher_find(struct publisher *publisher, struct run_ke
 int publisher_wants(struct publisher *publisher, const struct offer *offer, struct err *err)
 {
     const struct place *place = place_of(publisher, offer->key);
-    int is_whole = place && place->run.folder
-                       ? store_check_folder(publisher->store, place->run.folder, err)
-                       : store_check(publisher->store, err);
+
+    if (!place || !place->run.folder)
+        return store_check(publisher->store, err) < 0 ? -1 : 1;
+
+    int is_whole = store_check_folder(publisher->store, place->run.folder, err);
 
     if (is_whole <= 0)
         return is_whole < 0 ? -1 : 1;
