@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -16,6 +17,17 @@ static void fill_standard_streams(void)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
             _exit(EXIT_NOTHING_DONE);
+}
+
+/* A write that failed earlier can leave nothing to flush. A reader that has gone, as `head` does,
+ * is no failure. */
+static int finish_standard_output(struct err *err)
+{
+    if (fflush(stdout) != 0)
+        return errno == EPIPE ? 0 : err_errno(err, "cannot write to standard output");
+    if (!ferror(stdout) || poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, 0) > 0)
+        return 0;
+    return err_set(err, "cannot write to standard output");
 }
 
 int main(int argc, char **argv)
@@ -41,10 +53,8 @@ int main(int argc, char **argv)
     else
         status = settings.command->run(&settings);
 
-    if (fflush(stdout) != 0 && errno != EPIPE && status == EXIT_DONE) {
-        err_describe_errno(&err, "cannot write to standard output");
+    if (finish_standard_output(&err) < 0 && status == EXIT_DONE)
         status = command_fail(EXIT_NOTHING_DONE, &err);
-    }
     settings_release(&settings);
     return status;
 }

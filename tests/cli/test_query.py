@@ -1,6 +1,7 @@
 """`sparkprof query`, and the manual's worked questions."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -87,3 +88,28 @@ def test_an_endless_query_ends_with_its_reader(fleet):
 
 def test_a_folder_that_is_no_output_is_named(tmp_path):
     assert "is not an output" in ask("query", tmp_path, "SELECT 1", expect=2).stderr
+
+
+def query_into(sink, fleet, length):
+    words = [PROGRAM, "query", "--format", "csv", fleet, f"SELECT printf('%.{length}c', 'x') AS x"]
+    return subprocess.run(words, stdout=sink, stderr=subprocess.PIPE, text=True, timeout=120)
+
+
+# The first fits the output's buffer, and the others fail before the last flush.
+LENGTHS = [10, 4095, 100_000]
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+def test_rows_that_a_full_disk_loses_are_a_failure(fleet, length):
+    with open("/dev/full", "w") as full:
+        done = query_into(full, fleet, length)
+    assert done.returncode == 1 and "cannot write to standard output" in done.stderr
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+def test_a_reader_that_has_gone_is_no_failure(fleet, length):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "w") as pipe:
+        done = query_into(pipe, fleet, length)
+    assert (done.returncode, done.stderr) == (0, "")
