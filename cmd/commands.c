@@ -6,16 +6,7 @@
 #include "cmd/help.h"
 #include "cmd/options.h"
 #include "core/wire/allowance.h"
-#include "scheduler/terminal.h"
 #include "worker/worker.h"
-
-int command_fail(int status, const struct err *err)
-{
-    terminal_complain("%s", err->message);
-    if (status == EXIT_USAGE)
-        fputs("Try 'sparkprof --help'.\n", stderr);
-    return status;
-}
 
 static int worker_command(struct settings *settings)
 {

@@ -2,17 +2,10 @@
 #ifndef CMD_COMMANDS_H
 #define CMD_COMMANDS_H
 
+#include "cmd/exit_status.h"
 #include "cmd/settings.h"
 
 #define WORKER_COMMAND "--internal-worker"
-
-enum exit_status {
-    EXIT_DONE,
-    EXIT_NOTHING_DONE, /* or the output could not be written */
-    EXIT_USAGE,
-    EXIT_SOME_FAILED,
-    EXIT_REGRESSION,
-};
 
 struct command {
     const char *name; /* NULL for the first, which is what runs when no other is named */
@@ -35,8 +28,5 @@ int query_command(struct settings *settings);
 int mcp_command(struct settings *settings);
 int tables_command(struct settings *settings);
 int trends_command(struct settings *settings);
-
-/* Prints the error, and gives `status` back. */
-int command_fail(int status, const struct err *err);
 
 #endif

@@ -22,6 +22,28 @@ struct intake {
     struct properties settings;
 };
 
+struct checked_folder *store_checked_folder(struct store *store, const char *name)
+{
+    struct checked_folder *checked = text_map_get(&store->verdicts, str_of(name));
+
+    if (!checked) {
+        checked = ARENA_NEW(&store->arena, struct checked_folder, 1);
+        text_map_put(&store->verdicts, str_of(arena_text(&store->arena, str_of(name))), checked);
+    }
+    return checked;
+}
+
+sqlite3_stmt *intake_find_contents(struct store *store, const char *name)
+{
+    sqlite3_stmt *row = database_prepare(&store->db,
+                                         "SELECT summaryHash, files FROM applications"
+                                         " JOIN folder_contents USING (" RUN_KEY_SQL ")"
+                                         " WHERE folder = ?",
+                                         "t", name);
+
+    return database_step(&store->db, row) ? row : NULL;
+}
+
 struct inserter *store_inserter(struct store *store, const struct table_def *table,
                                 const struct run_key *key)
 {

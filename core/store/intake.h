@@ -9,6 +9,8 @@ struct inserter *store_inserter(struct store *store, const struct table_def *tab
                                 const struct run_key *key);
 /* Takes in a folder of which the store knows nothing. One without a summary is passed over. */
 int intake_add(struct store *store, const char *name, struct err *err);
+/* A statement on the folder's summaryHash and files, to be reset; NULL if it has none. */
+sqlite3_stmt *intake_find_contents(struct store *store, const char *name);
 /* Forgets all about the folder of that name, and about its run. */
 void intake_forget(struct store *store, const char *name);
 /* Leaves the folder out from now on. */

@@ -1,8 +1,5 @@
 /* The reader of facts. */
-#include "core/base/file.h"
-#include "core/store/intake.h"
-
-#define WHOLE_FOLDER "folder IS NOT NULL AND folder NOT IN (SELECT folder FROM damaged_folders)"
+#include "core/store/store.h"
 
 sqlite3_stmt *store_select(struct store *store, const struct table_def *table, const char *rest)
 {
@@ -35,76 +32,6 @@ void store_list_texts(struct store *store, const char *sql, name_list *texts)
 
     while (database_step(&store->db, rows))
         VEC_PUSH(*texts, xstrdup(text_or((const char *)sqlite3_column_text(rows, 0), "")));
-}
-
-static void add_folders(struct store *store, sqlite3_stmt *rows, struct folder_list *list)
-{
-    struct application row;
-
-    while (database_step(&store->db, rows)) {
-        database_read_row(rows, &applications_table, &list->texts, &row);
-        if (!row.id || !row.name || !row.log_address)
-            continue;
-
-        struct app_folder *folder = VEC_ADD(list->folders);
-
-        /* Not the interned name: a path need not be UTF-8. */
-        folder->path =
-            arena_printf(&list->texts.arena, "%s/%s", store->directory,
-                         sqlite3_column_text(rows, (int)applications_table.ncolumns - 1));
-        folder->store = store;
-        memcpy(&folder->summary, &row, sizeof folder->summary);
-        memcpy(&folder->traits, &row.job, sizeof folder->traits);
-    }
-}
-
-int store_drop_damaged(struct store *store, struct folder_list *list, size_t first, struct err *err)
-{
-    size_t kept = first;
-
-    for (size_t i = first; i < list->folders.len; i++) {
-        int is_whole = store_check_folder(store, path_base_name(list->folders.items[i].path), err);
-
-        if (is_whole < 0)
-            return -1;
-        if (is_whole)
-            list->folders.items[kept++] = list->folders.items[i];
-    }
-    list->folders.len = kept;
-    return store_check(store, err);
-}
-
-int store_list_folders(struct store *store, bool checks_folders, struct folder_list *list,
-                       struct err *err)
-{
-    size_t first = list->folders.len;
-
-    add_folders(store,
-                store_select(store, &applications_table, "FROM applications WHERE " WHOLE_FOLDER),
-                list);
-    if (checks_folders && store_drop_damaged(store, list, first, err) < 0)
-        return -1;
-    folder_list_settle(list);
-    return store_check(store, err);
-}
-
-int store_find_folder(struct store *store, struct run_key key, struct folder_list *list,
-                      struct err *err)
-{
-    size_t first = list->folders.len;
-
-    add_folders(store,
-                store_select_run(store, &applications_table,
-                                 "FROM applications" WHERE_RUN " AND " WHOLE_FOLDER, key),
-                list);
-    return store_drop_damaged(store, list, first, err) < 0 ? -1 : list->folders.len > first;
-}
-
-bool store_has_folders(struct store *store)
-{
-    return database_run(&store->db,
-                        database_prepare(
-                            &store->db, "SELECT 1 FROM applications WHERE " WHOLE_FOLDER, "")) == 1;
 }
 
 int store_read_rows(const struct app_folder *run, const struct table_def *table, row_visitor *visit,

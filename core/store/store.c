@@ -1,4 +1,4 @@
-/* Opening, committing and closing. */
+/* Opening and closing. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -7,7 +7,6 @@
 #include "core/base/version.h"
 #include "core/store/intake.h"
 
-#define COMMIT_INTERVAL_MS 2000
 #define SET_ASIDE_SUFFIX ".damaged"
 
 static void init(struct store *store, const char *directory)
@@ -43,13 +42,6 @@ static void set_aside(struct store *store)
         database_remove_journals(path, &found_again_at_the_next_opening);
     free(aside);
     free(path);
-}
-
-int store_commit(struct store *store, struct err *err)
-{
-    database_execute(&store->db, "COMMIT; BEGIN IMMEDIATE");
-    store->committed_at_ms = clock_now_ms();
-    return store_check(store, err);
 }
 
 /* With a write-ahead log, readers and the writer never wait for one another. */
@@ -150,19 +142,6 @@ int store_open_on_folder(struct store *store, const char *folder, struct err *er
     init(store, folder);
     switch_to_copy(store, false);
     return intake_add(store, ".", err);
-}
-
-int store_commit_now_and_then(struct store *store, struct err *err)
-{
-    if (store->is_writer && clock_now_ms() - store->committed_at_ms >= COMMIT_INTERVAL_MS)
-        return store_commit(store, err);
-    return store_check(store, err);
-}
-
-int store_finish(struct store *store, struct err *err)
-{
-    database_execute(&store->db, "UPDATE store_state SET isChanging = 0; COMMIT");
-    return store_check(store, err);
 }
 
 void store_close(struct store *store)

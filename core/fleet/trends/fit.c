@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/fleet/trends/median.h"
 #include "core/fleet/trends/rhythm.h"
 #include "core/fleet/trends/thresholds.h"
 
@@ -18,17 +19,6 @@
 #define YOUNG_STRETCH 4
 #define AGREEING_SIGMAS 2.5
 #define EARLY_SIGMAS 5.0
-
-static int compare_doubles(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-double median_of(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_doubles);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 static double median_flat(struct fit *fit, size_t first, size_t end)
 {

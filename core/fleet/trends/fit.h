@@ -45,7 +45,4 @@ struct ramp {
 /* False unless such a ramp is clear, and describes the recent points better than steps do. */
 bool fit_find_ramp(const struct fit *fit, struct ramp *ramp);
 
-/* Sorts `values`, of which there is at least one. */
-double median_of(double *values, size_t count);
-
 #endif

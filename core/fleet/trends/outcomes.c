@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/base/human.h"
+#include "core/fleet/trends/median.h"
 #include "core/fleet/trends/parts.h"
 #include "core/fleet/trends/thresholds.h"
 

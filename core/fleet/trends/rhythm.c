@@ -1,4 +1,5 @@
 #include "core/fleet/trends/rhythm.h"
+#include "core/fleet/trends/median.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "core/base/human.h"
-#include "core/fleet/trends/fit.h"
+#include "core/fleet/trends/median.h"
 #include "core/fleet/trends/thresholds.h"
 
 #define MAX_GAPS 30

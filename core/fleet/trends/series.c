@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/fleet/trends/median.h"
 #include "core/fleet/trends/thresholds.h"
 
 /* The window reaches back this far, within these numbers of runs. */

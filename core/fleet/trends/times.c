@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "core/base/human.h"
+#include "core/fleet/trends/median.h"
 #include "core/fleet/trends/parts.h"
 #include "core/fleet/trends/rhythm.h"
 #include "core/fleet/trends/thresholds.h"

@@ -1,0 +1,150 @@
+/* The folders that the store lists, and whether each is still whole. */
+#include "core/base/file.h"
+#include "core/store/intake.h"
+
+#define WHOLE_FOLDER "folder IS NOT NULL AND folder NOT IN (SELECT folder FROM damaged_folders)"
+
+static void add_folders(struct store *store, sqlite3_stmt *rows, struct folder_list *list)
+{
+    struct application row;
+
+    while (database_step(&store->db, rows)) {
+        database_read_row(rows, &applications_table, &list->texts, &row);
+        if (!row.id || !row.name || !row.log_address)
+            continue;
+
+        struct app_folder *folder = VEC_ADD(list->folders);
+
+        /* Not the interned name: a path need not be UTF-8. */
+        folder->path =
+            arena_printf(&list->texts.arena, "%s/%s", store->directory,
+                         sqlite3_column_text(rows, (int)applications_table.ncolumns - 1));
+        folder->store = store;
+        memcpy(&folder->summary, &row, sizeof folder->summary);
+        memcpy(&folder->traits, &row.job, sizeof folder->traits);
+    }
+}
+
+int store_drop_damaged(struct store *store, struct folder_list *list, size_t first, struct err *err)
+{
+    size_t kept = first;
+
+    for (size_t i = first; i < list->folders.len; i++) {
+        int is_whole = store_check_folder(store, path_base_name(list->folders.items[i].path), err);
+
+        if (is_whole < 0)
+            return -1;
+        if (is_whole)
+            list->folders.items[kept++] = list->folders.items[i];
+    }
+    list->folders.len = kept;
+    return store_check(store, err);
+}
+
+int store_list_folders(struct store *store, bool checks_folders, struct folder_list *list,
+                       struct err *err)
+{
+    size_t first = list->folders.len;
+
+    add_folders(store,
+                store_select(store, &applications_table, "FROM applications WHERE " WHOLE_FOLDER),
+                list);
+    if (checks_folders && store_drop_damaged(store, list, first, err) < 0)
+        return -1;
+    folder_list_settle(list);
+    return store_check(store, err);
+}
+
+int store_find_folder(struct store *store, struct run_key key, struct folder_list *list,
+                      struct err *err)
+{
+    size_t first = list->folders.len;
+
+    add_folders(store,
+                store_select_run(store, &applications_table,
+                                 "FROM applications" WHERE_RUN " AND " WHOLE_FOLDER, key),
+                list);
+    return store_drop_damaged(store, list, first, err) < 0 ? -1 : list->folders.len > first;
+}
+
+bool store_has_folders(struct store *store)
+{
+    return database_run(&store->db,
+                        database_prepare(
+                            &store->db, "SELECT 1 FROM applications WHERE " WHOLE_FOLDER, "")) == 1;
+}
+
+static int check_files(struct store *store, const char *name, sqlite3_stmt *contents,
+                       struct err *err)
+{
+    char *path = path_join(store->directory, name);
+    int64_t hash;
+    int rc = summary_hash(path, &hash, err);
+
+    if (rc == 0 && hash != sqlite3_column_int64(contents, 0))
+        rc = err_set(err, "'%s/" SUMMARY_FILE "' is not as it was written", path);
+    if (rc == 0)
+        rc = seal_check(text_or((const char *)sqlite3_column_text(contents, 1), ""), path, err);
+    sqlite3_reset(contents);
+    free(path);
+    return rc;
+}
+
+int store_check_folder(struct store *store, const char *name, struct err *err)
+{
+    struct checked_folder *checked = store_checked_folder(store, name);
+    sqlite3_stmt *contents =
+        checked->verdict == FOLDER_UNCHECKED ? intake_find_contents(store, name) : NULL;
+
+    if (contents && check_files(store, name, contents, err) == 0)
+        checked->verdict = FOLDER_WHOLE;
+    else if (contents && failure_is_damage(err))
+        intake_note_damage(store, name, err->message);
+    else if (contents)
+        return -1;
+    return store_check(store, err) < 0 ? -1 : checked->verdict == FOLDER_WHOLE;
+}
+
+int store_look_for_damage(struct store *store, struct err *err)
+{
+    struct folder_list list = {0};
+    size_t known = store->damaged_names.len;
+    int rc = store_list_folders(store, true, &list, err);
+
+    VEC_EACH (folder, list.folders) {
+        if (rc < 0 || folder_check_tables(folder, err) == 0)
+            continue;
+        if (failure_is_damage(err))
+            intake_note_damage(store, path_base_name(folder->path), err->message);
+        else
+            rc = -1;
+    }
+    folder_list_release(&list);
+    return rc < 0 ? -1 : store->damaged_names.len > known;
+}
+
+static void warn(struct store *store, struct checked_folder *checked, const char *damage)
+{
+    if (!checked->was_told)
+        buf_printf(&store->warnings,
+                   "%s; that folder is left out until its log is profiled again or it is deleted\n",
+                   damage);
+    checked->was_told = true;
+}
+
+void store_warn_of_damage(struct store *store, bool all)
+{
+    sqlite3_stmt *rows = store_select(store, &damage_table, "FROM damaged_folders");
+    struct folder_damage row;
+
+    VEC_EACH (name, store->damaged_names) {
+        struct checked_folder *checked = store_checked_folder(store, *name);
+
+        if (checked->verdict == FOLDER_DAMAGED && !checked->was_known)
+            warn(store, checked, checked->damage);
+    }
+    while (all && database_step(&store->db, rows)) {
+        database_read_row(rows, &damage_table, NULL, &row);
+        warn(store, store_checked_folder(store, text_or(row.folder, "")), text_or(row.damage, ""));
+    }
+}
