@@ -66,7 +66,7 @@ static int write_step(void *context, size_t step, struct err *err)
 
     if (step == STEP_DATABASE)
         return apps->folders.len && is_wanted(settings->sqlite, output, DATABASE_FILE)
-                   ? database_write(apps, directory, err)
+                   ? profile_db_write(apps, directory, err)
                    : 0;
     if (apps->folders.len && is_wanted(settings->combined, output, COMBINED_DIRECTORY) &&
         combine_write(apps, directory, settings->profile.style, run_terminal(settings), err) < 0)

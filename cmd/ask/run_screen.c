@@ -3,7 +3,7 @@
 
 #include "cmd/ask/run_view.h"
 #include "cmd/ask/screen.h"
-#include "core/advice/replay/verdict.h"
+#include "core/advice/replay/sizing_advice.h"
 #include "core/base/human.h"
 #include "core/fleet/totals.h"
 

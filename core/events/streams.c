@@ -153,8 +153,8 @@ JSON_OBJECT(read_stream_fields, struct stream_event, STREAM_FIELDS)
 /* clang-format on */
 
 /* Reads any of these events, and gives the stream that it names; NULL if it is malformed. */
-static struct stream *read_stream(struct decoder *decoder, struct cursor *c,
-                                  struct stream_event *event)
+static struct stream_run *read_stream(struct decoder *decoder, struct cursor *c,
+                                      struct stream_event *event)
 {
     *event = (struct stream_event){.duration_ms = NO_VALUE};
     for (int i = 0; i < BATCH_FIGURES; i++)
@@ -162,7 +162,7 @@ static struct stream *read_stream(struct decoder *decoder, struct cursor *c,
     if (!read_stream_fields(c, event) || !cursor_at_end(c) || !(event->run_id.at || event->id.at))
         return NULL;
 
-    struct stream *stream = app_stream(
+    struct stream_run *stream = app_stream(
         decoder->app, decoded_text(decoder, event->run_id.at ? event->run_id : event->id));
 
     if (!stream->id)
@@ -182,7 +182,7 @@ bool decode_stream_start(struct decoder *decoder, struct cursor *c)
 }
 
 static void describe_ends(struct decoder *decoder, const struct stream_event *event,
-                          struct stream *stream)
+                          struct stream_run *stream)
 {
     struct buf *list = &decoder->other_text;
 
@@ -198,7 +198,7 @@ static void describe_ends(struct decoder *decoder, const struct stream_event *ev
 bool decode_stream_progress(struct decoder *decoder, struct cursor *c)
 {
     struct stream_event event;
-    struct stream *stream = read_stream(decoder, c, &event);
+    struct stream_run *stream = read_stream(decoder, c, &event);
     int64_t *figures = event.batch.of;
 
     if (!stream)
@@ -220,7 +220,7 @@ bool decode_stream_progress(struct decoder *decoder, struct cursor *c)
 bool decode_stream_end(struct decoder *decoder, struct cursor *c)
 {
     struct stream_event event;
-    struct stream *stream = read_stream(decoder, c, &event);
+    struct stream_run *stream = read_stream(decoder, c, &event);
 
     if (!stream)
         return false;

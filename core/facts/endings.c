@@ -95,7 +95,7 @@ const struct query *root_of(const struct app *app, const struct query *query)
 }
 
 /* Spark describes a batch as "NAME\nid = ...\nrunId = ...\nbatch = N". */
-const struct stream *stream_of_query(const struct app *app, const struct query *query)
+const struct stream_run *stream_of_query(const struct app *app, const struct query *query)
 {
     static const char label[] = "runId = ";
     const char *run =
@@ -109,7 +109,7 @@ const struct stream *stream_of_query(const struct app *app, const struct query *
 
 /* A stop or a shutdown can also come back as an exception: of the job that it cancelled, or of the
  * Python handler whose process has gone. */
-bool stream_died(const struct stream *stream)
+bool stream_died(const struct stream_run *stream)
 {
     static const char *const stops[] = {
         "cancelled part of cancelled job group",       "] was stopped",
@@ -121,7 +121,7 @@ bool stream_died(const struct stream *stream)
            !text_contains_any(stream->error, stops);
 }
 
-int64_t stream_end_ms(const struct stream *stream)
+int64_t stream_end_ms(const struct stream_run *stream)
 {
     const int64_t *last = stream->last.of;
 
@@ -130,7 +130,7 @@ int64_t stream_end_ms(const struct stream *stream)
     return checked_add(last[BATCH_START_MS], value_or(last[BATCH_DURATION_MS], 0));
 }
 
-struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream *stream)
+struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream_run *stream)
 {
     struct root_cause cause = root_cause_of(texts, stream->error);
     const char *condition = stream->error_condition;

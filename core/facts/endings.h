@@ -19,11 +19,11 @@ const struct query *root_of(const struct app *app, const struct query *query);
 const struct job *query_fatal_job(const struct app *app, const struct query *query);
 
 /* The stream of whose batch the query is a part, or NULL. */
-const struct stream *stream_of_query(const struct app *app, const struct query *query);
+const struct stream_run *stream_of_query(const struct app *app, const struct query *query);
 /* Whether it ended with an error of its own, rather than by being stopped. */
-bool stream_died(const struct stream *stream);
+bool stream_died(const struct stream_run *stream);
 /* The end of its last batch, or its start if it ran none. */
-int64_t stream_end_ms(const struct stream *stream);
-struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream *stream);
+int64_t stream_end_ms(const struct stream_run *stream);
+struct root_cause stream_root_cause(struct intern_pool *texts, const struct stream_run *stream);
 
 #endif

@@ -63,7 +63,7 @@ static void find_failed_work(const struct facts *facts, const struct app *app,
             continue;
 
         const struct query *root = root_of(app, query);
-        const struct stream *stream = stream_of_query(app, query);
+        const struct stream_run *stream = stream_of_query(app, query);
         const struct job *job = query_fatal_job(app, query);
 
         if ((root != query && root->end_ms != NO_VALUE) || (stream && stream->terminated))
@@ -147,19 +147,19 @@ static size_t jobs_until_last_batch_work(const struct app *app)
 
 /* The first stream to die for good: it was not started again, and no batch work followed. Without a
  * checkpoint a restart gets a new id, so a name or a source stands for the stream too. */
-static const struct stream *dead_stream(const struct app *app)
+static const struct stream_run *dead_stream(const struct app *app)
 {
-    const struct stream *first = NULL;
+    const struct stream_run *first = NULL;
     struct id_map later_runs = {0}; /* by the address of an interned text */
     size_t batch_work = SIZE_MAX;   /* until it is needed */
 
     for (size_t i = app->streams.len; i-- > 0;) {
-        struct stream *stream = app->streams.items[i];
+        struct stream_run *stream = app->streams.items[i];
         const char *names[] = {stream->id, text_or(stream->name, stream->sources)};
         bool restarted = false;
 
         for (size_t n = 0; n < ARRAY_LEN(names); n++) {
-            const struct stream *next = id_map_get(&later_runs, (intptr_t)names[n]);
+            const struct stream_run *next = id_map_get(&later_runs, (intptr_t)names[n]);
 
             restarted |= next && next->start_ms >= stream_end_ms(stream);
             if (names[n])
@@ -179,7 +179,7 @@ static const struct stream *dead_stream(const struct app *app)
 
 /* Its last batch, if that failed. */
 static const struct query *failed_batch_of(const struct facts *facts, const struct app *app,
-                                           const struct stream *stream)
+                                           const struct stream_run *stream)
 {
     for (size_t i = app->queries.len; i-- > 0;) {
         if (stream_of_query(app, app->queries.items[i]) != stream)

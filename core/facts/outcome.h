@@ -8,7 +8,7 @@
 /* A failure that the application did not go on from. Each part is NULL if it has none, and all are
  * if there is no such failure. */
 struct last_failure {
-    const struct stream *stream;
+    const struct stream_run *stream;
     const struct query_fact *query; /* the root execution */
     const struct job *job;
     const struct stage_attempt *attempt; /* the stage that failed the job */

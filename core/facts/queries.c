@@ -7,7 +7,7 @@
 static bool was_stopped_with_stream(const struct app *app, const struct query *query,
                                     const struct job *job)
 {
-    const struct stream *stream = stream_of_query(app, query);
+    const struct stream_run *stream = stream_of_query(app, query);
 
     if (!stream || stream_died(stream))
         return false;

@@ -63,7 +63,7 @@ static void add_batch(struct stream_fact *fact, const int64_t *of)
     fact->backlog = of[BATCH_BACKLOG];
 }
 
-static void add_batches(struct stream_fact *fact, const struct stream *stream)
+static void add_batches(struct stream_fact *fact, const struct stream_run *stream)
 {
     value_list durations = {0}, starts_after_pause = {0};
     int64_t previous_end_ms = NO_VALUE;
@@ -99,7 +99,7 @@ struct decimal rows_per_second(int64_t rows, int64_t time_ms)
 void facts_add_streams(struct facts *facts, const struct app *app)
 {
     VEC_EACH (entry, app->streams) {
-        const struct stream *stream = *entry;
+        const struct stream_run *stream = *entry;
         struct stream_fact *fact = VEC_ADD(facts->streams);
 
         table_clear_row(&streams_table, fact);

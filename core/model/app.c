@@ -132,13 +132,13 @@ struct query *app_query(struct app *app, int64_t id)
     return query;
 }
 
-struct stream *app_stream(struct app *app, const char *interned_run_id)
+struct stream_run *app_stream(struct app *app, const char *interned_run_id)
 {
-    struct stream *stream = text_map_get(&app->streams_by_run, str_of(interned_run_id));
+    struct stream_run *stream = text_map_get(&app->streams_by_run, str_of(interned_run_id));
 
     if (!stream) {
-        stream = ARENA_NEW(&app->arena, struct stream, 1);
-        *stream = (struct stream){.run_id = interned_run_id, .start_ms = NO_VALUE};
+        stream = ARENA_NEW(&app->arena, struct stream_run, 1);
+        *stream = (struct stream_run){.run_id = interned_run_id, .start_ms = NO_VALUE};
         text_map_put(&app->streams_by_run, str_of(interned_run_id), stream);
         VEC_PUSH(app->streams, stream);
     }

@@ -14,7 +14,7 @@
 #include "core/model/connect.h"
 #include "core/model/plan.h"
 #include "core/model/properties.h"
-#include "core/model/stream.h"
+#include "core/model/stream_run.h"
 #include "core/model/task.h"
 
 #define DRIVER_EXECUTOR_ID "driver"
@@ -161,7 +161,7 @@ struct app {
     VEC(struct job *) jobs; /* these three by id, after app_finish */
     VEC(struct stage *) stages;
     VEC(struct query *) queries;
-    VEC(struct stream *) streams; /* in order of first mention */
+    VEC(struct stream_run *) streams; /* in order of first mention */
     uint32_t naccumulators;
     VEC(struct task_failure) task_failures;
     struct connect connect;
@@ -187,7 +187,7 @@ const struct properties *app_settings_in(const struct app *app, int64_t sql_id);
 struct executor *app_executor(struct app *app, struct str id);
 struct job *app_job(struct app *app, int64_t id);
 struct query *app_query(struct app *app, int64_t id);
-struct stream *app_stream(struct app *app, const char *interned_run_id);
+struct stream_run *app_stream(struct app *app, const char *interned_run_id);
 struct stage_attempt *app_stage_attempt(struct app *app, int64_t stage_id, int64_t number);
 
 /* Has the rest of a model that is growing too large kept in a file; see spill.h. */

@@ -24,7 +24,7 @@ TABLE_ROW(batch_row, BATCH_COLUMNS);
 static void stream_batches_rows(const struct profile *profile, SINK(batch_row) out)
 {
     VEC_EACH (entry, profile->app->streams) {
-        const struct stream *stream = *entry;
+        const struct stream_run *stream = *entry;
 
         for (struct batch_reader in = batch_reader_of(stream); batch_reader_next(&in);) {
             const int64_t *of = in.batch.of;

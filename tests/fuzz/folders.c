@@ -69,7 +69,7 @@ static int write_compare(const struct folder_list *apps, FILE *terminal, struct 
 static int write_database(const struct folder_list *apps, FILE *terminal, struct err *err)
 {
     (void)terminal;
-    return database_write(apps, ".", err);
+    return profile_db_write(apps, ".", err);
 }
 
 static int write_diff(const struct folder_list *apps, FILE *terminal, struct err *err)

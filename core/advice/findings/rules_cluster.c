@@ -3,7 +3,7 @@
 
 #include "core/advice/findings/advise.h"
 #include "core/advice/findings/failures.h"
-#include "core/advice/replay/verdict.h"
+#include "core/advice/replay/sizing_advice.h"
 #include "core/facts/capacity.h"
 #include "core/facts/unseen.h"
 

@@ -40,7 +40,7 @@ static void tell_where(struct buf *out, const struct last_failure *failure)
     const char *verb = failure->was_cancelled ? " was cancelled" : " failed";
 
     if (failure->stream) {
-        const struct stream *stream = failure->stream;
+        const struct stream_run *stream = failure->stream;
 
         buf_printf(out, "Stream %s died ", text_or(stream->name, text_or(stream->id, "")));
         if (stream->nbatches)

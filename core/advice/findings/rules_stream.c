@@ -20,7 +20,7 @@ struct trend {
 
 enum { LAG_FIRST, LAG_COUNT, LAG_IN_BACKLOG };
 
-static struct trend trend_of(const struct stream *stream, struct span span,
+static struct trend trend_of(const struct stream_run *stream, struct span span,
                              enum batch_figure figure)
 {
     struct trend trend = {0};
@@ -57,7 +57,7 @@ static bool keeps_growing(struct trend trend, double ratio)
 
 /* The last batches that each began as soon as the one before had ended. The very first batch is
  * left out: it warms up, and reads whatever had piled up. */
-static struct span last_unpaused(const struct stream *stream)
+static struct span last_unpaused(const struct stream_run *stream)
 {
     size_t at = 0, first = 1;
     int64_t end_ms = NO_VALUE;
@@ -75,14 +75,15 @@ static struct span last_unpaused(const struct stream *stream)
     return (struct span){at - count, count};
 }
 
-static struct span most_recent(const struct stream *stream)
+static struct span most_recent(const struct stream_run *stream)
 {
     size_t count = MIN(stream->nbatches - 1, STREAM_LAG_RECENT_BATCHES);
 
     return (struct span){stream->nbatches - count, count};
 }
 
-static const struct stream *stream_of(const struct inquiry *inquiry, const struct stream_fact *fact)
+static const struct stream_run *stream_of(const struct inquiry *inquiry,
+                                          const struct stream_fact *fact)
 {
     return inquiry->app->streams.items[fact - inquiry->facts->streams.items];
 }
@@ -124,7 +125,7 @@ static void explain_lag(const struct inquiry *inquiry, const struct suspect *sus
                         struct wording *out)
 {
     const struct stream_fact *fact = suspect->subject;
-    const struct stream *stream = stream_of(inquiry, fact);
+    const struct stream_run *stream = stream_of(inquiry, fact);
     struct span span = {(size_t)suspect->figures[LAG_FIRST], (size_t)suspect->figures[LAG_COUNT]};
     struct trend time = trend_of(stream, span, BATCH_DURATION_MS);
     struct trend rows = trend_of(stream, span, BATCH_INPUT_ROWS);
@@ -159,7 +160,7 @@ static void explain_state(const struct inquiry *inquiry, const struct suspect *s
                           struct wording *out)
 {
     const struct stream_fact *fact = suspect->subject;
-    const struct stream *stream = stream_of(inquiry, fact);
+    const struct stream_run *stream = stream_of(inquiry, fact);
     struct trend rows = trend_of(stream, (struct span){0, stream->nbatches}, BATCH_STATE_ROWS);
 
     buf_printf(&out->evidence, "The state of stream %s", stream_name(fact));
@@ -209,7 +210,7 @@ static double mean_of(struct trend trend)
 
 /* The time by which the batches overran their trigger or, if that is unknown, the first of them.
  * NAN if they are not ever larger and longer. */
-static double overrun_ms(const struct stream *stream, const struct stream_fact *fact,
+static double overrun_ms(const struct stream_run *stream, const struct stream_fact *fact,
                          struct span span)
 {
     if (span.count < STREAM_LAG_FLOOR_BATCHES)
@@ -225,7 +226,7 @@ static double overrun_ms(const struct stream *stream, const struct stream_fact *
 }
 
 /* A source that caps its batches piles up a backlog instead. Gives the time to work that off. */
-static double backlog_ms(const struct stream *stream, struct span span)
+static double backlog_ms(const struct stream_run *stream, struct span span)
 {
     if (span.count < STREAM_LAG_FLOOR_BATCHES)
         return NAN;
@@ -240,7 +241,7 @@ static double backlog_ms(const struct stream *stream, struct span span)
 
 static void search_lag(struct inquiry *inquiry, const struct stream_fact *fact)
 {
-    const struct stream *stream = stream_of(inquiry, fact);
+    const struct stream_run *stream = stream_of(inquiry, fact);
     struct span span = last_unpaused(stream);
     double wall_ms = overrun_ms(stream, fact, span);
     bool in_backlog = isnan(wall_ms);
@@ -260,7 +261,7 @@ static void search_lag(struct inquiry *inquiry, const struct stream_fact *fact)
 }
 
 /* A watermark drops nothing until it has passed the first window, however long that is. */
-static bool watermark_may_yet_drop(const struct stream *stream)
+static bool watermark_may_yet_drop(const struct stream_run *stream)
 {
     int64_t first_ms = NO_VALUE, last_ms = stream->last.of[BATCH_WATERMARK_MS];
 
@@ -272,7 +273,7 @@ static bool watermark_may_yet_drop(const struct stream *stream)
 
 static void search_state(struct inquiry *inquiry, const struct stream_fact *fact)
 {
-    const struct stream *stream = stream_of(inquiry, fact);
+    const struct stream_run *stream = stream_of(inquiry, fact);
     struct span all = {0, stream->nbatches};
 
     if (all.count < STATE_FLOOR_BATCHES || fact->state_rows < STATE_FLOOR_ROWS)

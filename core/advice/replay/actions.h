@@ -2,7 +2,7 @@
 #ifndef CORE_ADVICE_REPLAY_ACTIONS_H
 #define CORE_ADVICE_REPLAY_ACTIONS_H
 
-#include "core/advice/replay/threads.h"
+#include "core/advice/replay/driver_threads.h"
 
 /* Groups `jobs`, which are in the order of app->jobs, into actions. Then it orders the jobs within
  * each action, and the actions within `application`. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/advice/replay/verdict.h"
+#include "core/advice/replay/sizing_advice.h"
 
 /* A search is exact up to this many executors, and to one part in as many beyond. */
 #define SEARCH_STEPS_IN_SIZE 32

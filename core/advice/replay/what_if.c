@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "core/advice/detect.h"
+#include "core/advice/replay/sizing_advice.h"
 #include "core/advice/replay/study.h"
 #include "core/advice/replay/thresholds.h"
-#include "core/advice/replay/verdict.h"
 #include "core/base/human.h"
 
 #define MS_PER_HOUR 3600000

@@ -1,6 +1,6 @@
 /* Fewer executors, on the strength of a replay. */
 #include "core/advice/detect.h"
-#include "core/advice/replay/verdict.h"
+#include "core/advice/replay/sizing_advice.h"
 #include "core/advice/tuner/rules.h"
 
 void tune_executor_count(struct sheet *sheet, const struct profile *profile)

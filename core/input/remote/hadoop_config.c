@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "core/base/file.h"
-#include "core/input/remote/settings.h"
+#include "core/input/remote/user_setup.h"
 #include "core/input/remote/xml.h"
 
 #define FILE_LIMIT 64         /* with the included ones; it also ends a loop of them */

@@ -17,7 +17,8 @@ int combine_write(const struct folder_list *apps, const char *profile_directory,
 int compare_write(const struct folder_list *apps, const char *profile_directory,
                   struct table_style style, struct err *err);
 /* profile.db */
-int database_write(const struct folder_list *apps, const char *profile_directory, struct err *err);
+int profile_db_write(const struct folder_list *apps, const char *profile_directory,
+                     struct err *err);
 
 /* The tables that only these reports have, for `sparkprof tables`. NULL ends the list. */
 extern const struct table_def *const combined_tables[];

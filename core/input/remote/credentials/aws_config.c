@@ -8,7 +8,7 @@
 #include "core/input/address.h"
 #include "core/input/dynamic.h"
 #include "core/input/remote/bucket.h"
-#include "core/input/remote/settings.h"
+#include "core/input/remote/user_setup.h"
 
 #define LINE_LIMIT 32768 /* a session token alone has thousands of bytes */
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "core/input/remote/http.h"
-#include "core/input/remote/settings.h"
+#include "core/input/remote/user_setup.h"
 
 #define FORM_HEADER "Content-Type: application/x-www-form-urlencoded\n"
 /* How long a metadata service may stay silent. Where there is none, each process waits this long.

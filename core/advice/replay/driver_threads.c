@@ -1,4 +1,4 @@
-#include "core/advice/replay/threads.h"
+#include "core/advice/replay/driver_threads.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Which work waited for which. The log names no thread, so this is read from the times: a thread
  * goes on soon after its last work ends, and threads that are started together begin together. */
-#ifndef CORE_ADVICE_REPLAY_THREADS_H
-#define CORE_ADVICE_REPLAY_THREADS_H
+#ifndef CORE_ADVICE_REPLAY_DRIVER_THREADS_H
+#define CORE_ADVICE_REPLAY_DRIVER_THREADS_H
 
 #include "core/advice/replay/script.h"
 

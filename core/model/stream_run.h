@@ -1,7 +1,7 @@
 /* Streaming queries. A stream can run millions of micro-batches, so each is packed into about
  * 40 bytes, and unpacked by a batch_reader. */
-#ifndef CORE_MODEL_STREAM_H
-#define CORE_MODEL_STREAM_H
+#ifndef CORE_MODEL_STREAM_RUN_H
+#define CORE_MODEL_STREAM_RUN_H
 
 #include "core/model/packed.h"
 
@@ -33,7 +33,7 @@ struct batch {
 };
 
 /* One run of a streaming query. A restart keeps the id, and gets a new run id. */
-struct stream {
+struct stream_run {
     const char *id, *run_id, *name;
     const char *sources, *sink; /* as Spark describes them */
     const char *state_operator; /* the one with the most rows, in the last batch */
@@ -47,7 +47,7 @@ struct stream {
     struct batch last; /* if it has any; a batch is packed as its difference from the one before */
 };
 
-void stream_add_batch(struct stream *stream, struct arena *arena, const struct batch *batch);
+void stream_add_batch(struct stream_run *stream, struct arena *arena, const struct batch *batch);
 
 /* Gives the batches in order:
  *
@@ -58,7 +58,7 @@ struct batch_reader {
     struct batch batch;
 };
 
-struct batch_reader batch_reader_of(const struct stream *stream);
+struct batch_reader batch_reader_of(const struct stream_run *stream);
 bool batch_reader_next(struct batch_reader *reader);
 
 #endif

@@ -1,6 +1,6 @@
 /* The replay's answers, which are among an application's facts, as words and as a setting. */
-#ifndef CORE_ADVICE_REPLAY_VERDICT_H
-#define CORE_ADVICE_REPLAY_VERDICT_H
+#ifndef CORE_ADVICE_REPLAY_SIZING_ADVICE_H
+#define CORE_ADVICE_REPLAY_SIZING_ADVICE_H
 
 #include "core/advice/known_settings.h"
 #include "core/facts/facts.h"

@@ -1,4 +1,4 @@
-#include "core/advice/replay/verdict.h"
+#include "core/advice/replay/sizing_advice.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "core/input/remote/settings.h"
+#include "core/input/remote/user_setup.h"
 
 #include <strings.h>
 

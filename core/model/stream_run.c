@@ -1,7 +1,7 @@
-#include "core/model/stream.h"
+#include "core/model/stream_run.h"
 
 /* The differences wrap around, so that NO_VALUE needs no case of its own. */
-void stream_add_batch(struct stream *stream, struct arena *arena, const struct batch *batch)
+void stream_add_batch(struct stream_run *stream, struct arena *arena, const struct batch *batch)
 {
     packed_reserve(&stream->batches, arena, BATCH_FIGURES * VARINT_MAX);
     for (int i = 0; i < BATCH_FIGURES; i++)
@@ -11,7 +11,7 @@ void stream_add_batch(struct stream *stream, struct arena *arena, const struct b
     stream->nbatches++;
 }
 
-struct batch_reader batch_reader_of(const struct stream *stream)
+struct batch_reader batch_reader_of(const struct stream_run *stream)
 {
     return (struct batch_reader){.records = packed_read(&stream->batches)};
 }

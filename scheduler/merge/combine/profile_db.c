@@ -170,7 +170,7 @@ static int build(const struct folder_list *apps, const char *directory, struct e
     return rc;
 }
 
-int database_write(const struct folder_list *apps, const char *profile_directory, struct err *err)
+int profile_db_write(const struct folder_list *apps, const char *profile_directory, struct err *err)
 {
     char *path = path_join(profile_directory, DATABASE_FILE);
     char *partial = path_join(profile_directory, PARTIAL_FILE);

@@ -1,6 +1,6 @@
 /* The variables and small files through which the stores' own tools are set up. */
-#ifndef CORE_INPUT_REMOTE_SETTINGS_H
-#define CORE_INPUT_REMOTE_SETTINGS_H
+#ifndef CORE_INPUT_REMOTE_USER_SETUP_H
+#define CORE_INPUT_REMOTE_USER_SETUP_H
 
 #include "core/base/arena.h"
 #include "core/base/err.h"
