@@ -8,10 +8,10 @@
 static int find_sources(const struct settings *settings, name_list *sources, struct err *err)
 {
     VEC_EACH (operand, settings->operands) {
-        char *directory = output_find(*operand);
+        char *directory = run_find_output(*operand, err);
 
         if (!directory)
-            return err_set(err, "'%s' is not an output of sparkprof", *operand);
+            return -1;
         VEC_PUSH(*sources, directory);
     }
     return 0;

@@ -3,8 +3,6 @@
 
 #include "core/events/accumulables.h"
 
-#define MS_PER_MINUTE 60000
-
 /* Passes the digits at the front of `*text`, and gives their value; -1 if there is none. */
 static int64_t take_number(struct str *text)
 {
@@ -37,14 +35,14 @@ static int64_t clock_ms(struct str text)
         !take_one_of(&text, ".,"))
         return NO_VALUE;
 
-    int64_t ms = minutes * MS_PER_MINUTE + seconds * 1000;
+    int64_t ms = minutes * MINUTE_MS + seconds * 1000;
 
     for (int64_t i = 0, weight = 100; i < (int64_t)text.len; i++, weight /= 10) {
         if (text.at[i] < '0' || text.at[i] > '9')
             return NO_VALUE;
         ms += (text.at[i] - '0') * weight;
     }
-    return checked_add(checked_multiply(hours, 60 * MS_PER_MINUTE), ms);
+    return checked_add(checked_multiply(hours, HOUR_MS), ms);
 }
 
 /* What stands before the bracket is rounded, so only the exact count is read. */

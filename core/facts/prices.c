@@ -1,6 +1,6 @@
 #include "core/facts/prices.h"
 
-#define MS_PER_HOUR 3600e3
+#define HOUR_PLACES 4
 #define COST_PLACES 4
 #define COST_SCALE 1e4
 
@@ -25,12 +25,17 @@ double prices_per_core_hour(const struct prices *prices, struct core_share share
     return prices->core + prices->gb * share.gb + prices->gpu * share.gpus;
 }
 
+struct decimal core_hours_of(int64_t core_ms)
+{
+    return decimal_ratio(core_ms, HOUR_MS, HOUR_PLACES);
+}
+
 struct decimal prices_cost(const struct prices *prices, struct core_share share, int64_t core_ms)
 {
     double per_hour = prices_per_core_hour(prices, share);
 
     if (!prices->are_given || core_ms == NO_VALUE)
         return NO_DECIMAL;
-    return (struct decimal){number_round(per_hour * (double)core_ms / MS_PER_HOUR * COST_SCALE),
+    return (struct decimal){number_round(per_hour * (double)core_ms / HOUR_MS * COST_SCALE),
                             COST_PLACES};
 }

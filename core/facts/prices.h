@@ -18,6 +18,8 @@ struct core_share {
 /* From the executors' heap, overhead, off-heap memory and GPUs, as the settings request them. */
 struct core_share core_share_of(const struct properties *spark, int64_t executor_cores);
 double prices_per_core_hour(const struct prices *prices, struct core_share share);
+/* With enough places to show one core for one second. */
+struct decimal core_hours_of(int64_t core_ms);
 /* The cost of holding executors for `core_ms`. Absent without prices, or if `core_ms` is. */
 struct decimal prices_cost(const struct prices *prices, struct core_share share, int64_t core_ms);
 

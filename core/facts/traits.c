@@ -67,7 +67,8 @@ static void add_tags_of(json_t *tags, const char *name, const char *value)
             set_tag(tags, str_of(name + strlen(tag_prefixes[i])), str_of(value));
 }
 
-const char *tag_value(const json_t *tags, const char *wanted)
+/* The tag of that name, or else of that name in another case; NULL if there is none. */
+static const char *tag_value(const json_t *tags, const char *wanted)
 {
     const json_t *found = json_object_get(tags, wanted), *value;
     const char *name;

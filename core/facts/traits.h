@@ -25,8 +25,6 @@ TABLE_ROW(run_traits, RUN_TRAIT_COLUMNS);
 /* Fills all but `job` and `work`. */
 void traits_from_settings(struct run_traits *traits, const struct app_fact *app,
                           const struct properties *settings, struct intern_pool *texts);
-/* The tag of that name, or else of that name in another case; NULL if there is none. */
-const char *tag_value(const json_t *tags, const char *wanted);
 
 #define DATABRICKS_JOB_TAG "databricks:"
 #define SKETCH_SIZE 48

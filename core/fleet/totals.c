@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "core/base/human.h"
+#include "core/facts/prices.h"
 #include "core/fleet/ranking.h"
 
-#define MS_PER_HOUR INT64_C(3600000)
-#define HOUR_PLACES 4 /* enough to show one core for one second */
 #define PERCENT_PLACES 1
 #define MAX_RANKED 10
 
@@ -19,9 +18,9 @@ TABLE_DEFINE(user_summary_table, user_row, USER_COLUMNS, .name = "user_summary",
 /* Fills the USAGE_COLUMNS of either kind of row. */
 #define SET_USAGE(row) \
     do { \
-        (row).core_hours_held = decimal_ratio((row).core_ms_held, MS_PER_HOUR, HOUR_PLACES); \
-        (row).core_hours_used = decimal_ratio((row).core_ms_used, MS_PER_HOUR, HOUR_PLACES); \
-        (row).core_hours_at_stake = decimal_ratio((row).core_cost_ms, MS_PER_HOUR, HOUR_PLACES); \
+        (row).core_hours_held = core_hours_of((row).core_ms_held); \
+        (row).core_hours_used = core_hours_of((row).core_ms_used); \
+        (row).core_hours_at_stake = core_hours_of((row).core_cost_ms); \
         (row).gc_percent = decimal_percent((row).gc_time_ms, (row).run_time_ms, PERCENT_PLACES); \
     } while (0)
 

@@ -61,7 +61,8 @@ int seal_list_files(const char *folder, struct buf *files, struct err *err)
     return 0;
 }
 
-bool seal_next_file(const char **files, int64_t *size, struct str *name)
+/* Takes the first line off `*files`. False at the end. */
+static bool seal_next_file(const char **files, int64_t *size, struct str *name)
 {
     const char *blank = strchr(*files, ' '), *end = blank ? strchr(blank, '\n') : NULL;
 

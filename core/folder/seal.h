@@ -12,8 +12,6 @@ struct seal {
 
 /* Appends the lines for the files that are in `folder` and below it. */
 int seal_list_files(const char *folder, struct buf *files, struct err *err);
-/* Takes the first line off `*files`. False at the end. */
-bool seal_next_file(const char **files, int64_t *size, struct str *name);
 /* Fails if a listed file is missing, or has another size. */
 int seal_check(const char *files, const char *folder, struct err *err);
 

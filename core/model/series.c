@@ -36,7 +36,7 @@ void series_unpack(const struct series *series, value_list *out)
     out->len += series->count;
 }
 
-static int compare_values(const void *a, const void *b)
+int values_ascending(const void *a, const void *b)
 {
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
@@ -98,7 +98,7 @@ int64_t select_rank(int64_t *values, size_t count, size_t rank)
         }
     }
     if (count > SMALL_RANGE)
-        qsort(values, count, sizeof *values, compare_values);
+        qsort(values, count, sizeof *values, values_ascending);
     else
         insertion_sort(values, count);
     return values[rank];
@@ -132,7 +132,7 @@ size_t sort_distinct(int64_t *values, size_t count)
     size_t kept = 0;
 
     if (count > 1)
-        qsort(values, count, sizeof *values, compare_values);
+        qsort(values, count, sizeof *values, values_ascending);
     for (size_t i = 0; i < count; i++)
         if (!kept || values[i] != values[kept - 1])
             values[kept++] = values[i];

@@ -37,6 +37,8 @@ void series_append(struct series *series, struct arena *arena, const struct seri
 /* Appends the column's values to `out`, in order. */
 void series_unpack(const struct series *series, value_list *out);
 
+/* For qsort. */
+int values_ascending(const void *a, const void *b);
 /* These reorder the values. The median of an even count is the mean of the middle two, rounded
  * down. */
 struct stats stats_of(int64_t *values, size_t count);

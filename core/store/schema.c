@@ -50,7 +50,8 @@ const struct store_table *schema_find(const struct table_def *table)
     return NULL;
 }
 
-const char *schema_column_name(const struct table_def *table, const struct column *column)
+/* A stage's attemptId is stageAttemptId here, as in profile.db. */
+static const char *schema_column_name(const struct table_def *table, const struct column *column)
 {
     return table == &stages_table && text_equal(column->name, "attemptId") ? "stageAttemptId"
                                                                            : column->name;

@@ -64,8 +64,6 @@ extern const size_t store_tables_len;
 
 /* NULL for a table that only the folders have. */
 const struct store_table *schema_find(const struct table_def *table);
-/* A stage's attemptId is stageAttemptId here, as in profile.db. */
-const char *schema_column_name(const struct table_def *table, const struct column *column);
 
 /* Whether the database has all of today's tables and columns. */
 bool schema_is_current(struct database *db);

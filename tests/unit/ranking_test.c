@@ -2,8 +2,6 @@
 #include "core/fleet/totals.h"
 #include "tests/unit/unit.h"
 
-#define HOUR_MS INT64_C(3600000)
-
 static struct app_folder app_with(const char *id, const char *finding, int64_t core_cost_ms)
 {
     struct summary summary = {.id = id, .attempt = 1, .name = "job", .top_finding = finding};

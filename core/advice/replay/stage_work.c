@@ -129,11 +129,6 @@ static double warm_up_of(struct work_reader *reader)
     return median_excess(QUARTILES(reader, setup_ms, true), QUARTILES(reader, setup_ms, false));
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static int by_id(const void *a, const void *b)
 {
     const struct tried_task *x = a, *y = b;
@@ -160,8 +155,8 @@ static double overlap_of(struct work_reader *reader, double task_cores)
     }
     if (!nslots || launches->len <= nslots)
         return 0;
-    VEC_SORT(*launches, by_value);
-    VEC_SORT(*finishes, by_value);
+    VEC_SORT(*launches, values_ascending);
+    VEC_SORT(*finishes, values_ascending);
     for (size_t i = nslots; i < launches->len; i++)
         overlap_ms += fmax((double)finishes->items[i - nslots] - (double)launches->items[i], 0);
     return overlap_ms / (double)(launches->len - nslots);

@@ -8,8 +8,6 @@
 #include "core/advice/replay/thresholds.h"
 #include "core/base/human.h"
 
-#define MS_PER_HOUR 3600000
-#define HOUR_PLACES 4
 #define RATIO_PLACES 3
 
 static bool is_asked(const struct profile_options *options)
@@ -101,7 +99,7 @@ static struct what_if_size size_row(struct study *study, int64_t cores)
     return (struct what_if_size){
         .cores = cores,
         .duration_ms = replay.ended ? number_round(replay.duration_ms) : NO_VALUE,
-        .core_hours = decimal_ratio(core_ms, MS_PER_HOUR, HOUR_PLACES),
+        .core_hours = core_hours_of(core_ms),
         .utilization = decimal_ratio(number_round(used_ms), core_ms, RATIO_PLACES),
         .cost = prices_cost(study->prices, study->share, core_ms),
     };

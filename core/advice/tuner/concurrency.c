@@ -1,7 +1,7 @@
 /* How many tasks and threads share a GPU executor. */
+#include "core/advice/known_settings.h"
 #include "core/advice/tuner/rules.h"
 
-#define TASK_GPUS "spark.task.resource.gpu.amount"
 #define DISCOVERY_SCRIPT "spark.executor.resource.gpu.discoveryScript"
 #define READ_THREADS "spark.rapids.sql.multiThreadedRead.numThreads"
 /* From this release on, the plugin chooses the number of concurrent tasks itself. */

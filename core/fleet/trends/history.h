@@ -5,11 +5,6 @@
 #include "core/facts/prices.h"
 #include "core/store/store.h"
 
-#define MINUTE_MS INT64_C(60000)
-#define HOUR_MS (60 * MINUTE_MS)
-#define DAY_MS (24 * HOUR_MS)
-#define WEEK_MS (7 * DAY_MS)
-
 /* clang-format off */
 /* Columns of the store's applications. */
 #define RUN_USAGE_COLUMNS(X) \
