@@ -2,6 +2,7 @@
 
 #include "core/base/utf8.h"
 #include "core/base/version.h"
+#include "core/input/decode.h"
 #include "core/table/row_json.h"
 
 enum rpc_error {
@@ -187,10 +188,8 @@ static void add_line(struct buf *line, json_t *reply)
 
 void mcp_answer(const struct mcp_server *server, struct str request, struct buf *line)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
-    if (str_starts_caseless(request, byte_order_mark))
-        request = str_between(request.at + strlen(byte_order_mark), request.at + request.len);
+    if (str_starts_caseless(request, BYTE_ORDER_MARK.at))
+        request = str_between(request.at + BYTE_ORDER_MARK.len, request.at + request.len);
     if (!str_trim(request).len)
         return;
 

@@ -52,8 +52,8 @@ static struct user_row sum_apps(const struct summary *const *apps, size_t napps)
         const struct summary *app = apps[i];
 
         SUMMED_COLUMNS(ADD_FROM_APP)
-        total.failed_apps += text_equal(app->outcome, "failed");
-        total.unfinished_apps += text_equal(app->outcome, "unfinished");
+        total.failed_apps += text_equal(app->outcome, FACT_FAILED);
+        total.unfinished_apps += text_equal(app->outcome, FACT_UNFINISHED);
         if (app->top_finding && (!costliest || compare_stakes(app, costliest) < 0))
             costliest = app;
     }

@@ -6,7 +6,7 @@
 #include "core/fleet/jobs/key.h"
 
 /* A job that has not run for longer is not the one that a run under a new name continues. */
-#define MAX_PAUSE_MS (INT64_C(35) * 24 * 3600 * 1000)
+#define MAX_PAUSE_MS (35 * DAY_MS)
 #define DATE_DIGITS 8
 #define RUNS_THAT_FIX_A_NAME 3
 

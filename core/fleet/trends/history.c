@@ -85,8 +85,3 @@ struct decimal money_cell(double cost)
 {
     return (struct decimal){number_round(cost * PLACES_SCALE), PLACES};
 }
-
-struct decimal hours_cell(int64_t ms)
-{
-    return decimal_ratio(ms, HOUR_MS, PLACES);
-}

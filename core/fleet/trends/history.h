@@ -80,8 +80,7 @@ static inline bool run_failed(const struct trend_run *run)
     usage_cost(prices, (row)->gb_per_core, (row)->gpus_per_core, core_ms)
 double usage_cost(const struct prices *prices, struct decimal gb_per_core,
                   struct decimal gpus_per_core, int64_t core_ms);
-/* Cells. A cost that is NaN is absent. */
+/* A cost that is NaN is absent. */
 struct decimal money_cell(double cost);
-struct decimal hours_cell(int64_t ms);
 
 #endif

@@ -72,10 +72,10 @@ static void add_run_figures(const struct trends *trends, struct judged_job *judg
     row->latest_ms = latest->duration_ms;
     row->latest_outcome = latest->outcome;
     row->peak_cores = latest->peak_cores;
-    row->core_hours = hours_cell(held_ms);
+    row->core_hours = core_hours_of(held_ms);
     row->cost = money_cell(cost);
     if (row->fewest_cores != NO_VALUE) {
-        row->hours_saved = hours_cell(saved_ms);
+        row->hours_saved = core_hours_of(saved_ms);
         row->cost_saved = money_cell(saved_cost);
     }
 }
@@ -115,7 +115,7 @@ static int add_top_findings(struct trends *trends, struct err *err)
 
         struct judged_job *job = bsearch(total.job, trends->jobs.items, trends->jobs.len,
                                          sizeof *job, compare_key_with_job);
-        struct decimal hours = hours_cell(total.core_ms);
+        struct decimal hours = core_hours_of(total.core_ms);
 
         if (!job || hours.digits <= job->row.finding_hours.digits)
             continue;

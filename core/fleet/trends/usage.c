@@ -56,8 +56,9 @@ static void add_total(SINK(day_usage) out, const struct day_total *total)
         return;
     if (gmtime_r(&(time_t){total->day * (DAY_MS / 1000)}, &date))
         strftime(day, sizeof day, "%F", &date);
-    table_add(out, &(struct day_usage){day, total->group, total->apps, hours_cell(total->held_ms),
-                                       hours_cell(total->used_ms), money_cell(total->cost)});
+    table_add(out,
+              &(struct day_usage){day, total->group, total->apps, core_hours_of(total->held_ms),
+                                  core_hours_of(total->used_ms), money_cell(total->cost)});
 }
 
 int usage_add_rows(const struct trends *trends, SINK(day_usage) out, struct err *err)
