@@ -6,42 +6,12 @@
 #include <errno.h>
 
 #include "core/base/clock.h"
-#include "core/base/file.h"
 #include "core/base/hash.h"
 #include "core/fleet/jobs/jobs.h"
 #include "scheduler/interrupt.h"
-#include "scheduler/known_logs.h"
-#include "scheduler/publish.h"
+#include "scheduler/sweep_state.h"
 
 #define LOG_IS_GONE "it was deleted or renamed after the listing"
-#define FOLDER_EXPIRED "older than --keep, so only its history stays"
-
-enum task_state {
-    TASK_LEFT_OUT,
-    TASK_WAITING,
-    TASK_PROFILED, /* the folder is its own, or a better copy's */
-    TASK_SKIPPED,
-    TASK_FAILED,
-};
-
-struct task {
-    const struct log *log;
-    enum task_state state;
-    bool is_unchanged, was_read_again, is_gone;
-    const char *reason;    /* if skipped or failed */
-    struct known_log held; /* what the log was found to hold; zeroed if nothing */
-};
-
-struct sweep {
-    const struct sweep_options *options;
-    const log_list *logs;
-    VEC(struct task) tasks; /* one for each log */
-    log_refs spare;
-    size_t nspare_used, nskipped;
-    struct publisher publisher;
-    struct store *store;
-    struct intern_pool texts;
-};
 
 /* Both are NO_VALUE for a log that may change unnoticed, such as standard input. */
 static struct known_log stamps_of(const struct sweep *sweep, const struct log *log)
@@ -59,16 +29,6 @@ static void skip(struct sweep *sweep, struct task *task, const char *reason)
     task->state = TASK_SKIPPED;
     task->reason = reason;
     sweep->nskipped++;
-}
-
-static const struct held_run *run_of(struct sweep *sweep, const struct task *task)
-{
-    return task->held.app_id ? publisher_find(&sweep->publisher, known_log_key(&task->held)) : NULL;
-}
-
-static bool was_made_from(const struct held_run *run, const struct task *task)
-{
-    return run && text_equal(run->log_address, task->log->address);
 }
 
 static struct offer offer_of(const struct task *task)
@@ -283,55 +243,6 @@ static enum pool_end run_rounds(struct sweep *sweep, const char *staging_directo
     return end;
 }
 
-static void report_profiled(const struct task *task, const struct held_run *run,
-                            struct id_map *listed, struct sweep_result *result)
-{
-    struct status_row row = {task->log->address, STATUS_SUCCESS,      task->held.app_id,
-                             task->held.attempt, task->held.app_name, run->remarks};
-    struct run_key key = known_log_key(&task->held);
-
-    if (!run->folder) {
-        row.status = STATUS_SKIPPED;
-        row.description = FOLDER_EXPIRED;
-        result->nexcused++;
-    } else if (!was_made_from(run, task)) {
-        status_mark_as_copy(&result->status, &row, run->log_address);
-    }
-    status_add(&result->status, row);
-    if (run->folder && !id_map_get(listed, (intptr_t)run)) {
-        id_map_put(listed, (intptr_t)run, result);
-        key.id = intern(&result->status.texts, str_of(key.id));
-        VEC_PUSH(result->runs, key);
-    }
-}
-
-static void report(struct sweep *sweep, struct sweep_result *result, const struct err *why_stopped)
-{
-    struct id_map listed = {0};
-
-    VEC_EACH (task, sweep->tasks) {
-        const struct held_run *run = task->state == TASK_PROFILED ? run_of(sweep, task) : NULL;
-
-        result->nunchanged += task->is_unchanged;
-        result->nexcused += task->is_gone;
-        if (task->state == TASK_WAITING)
-            task->reason = arena_printf(&sweep->texts.arena, "not read: %s", why_stopped->message);
-        if (task->state == TASK_LEFT_OUT)
-            result->nleft_out++;
-        else if (run)
-            report_profiled(task, run, &listed, result);
-        else
-            status_add(&result->status,
-                       (struct status_row){
-                           .log_address = task->log->address,
-                           .status = task->state == TASK_SKIPPED ? STATUS_SKIPPED : STATUS_FAILURE,
-                           .attempt = NO_VALUE,
-                           .description = text_or(task->reason, why_stopped->message)});
-    }
-    status_settle(&result->status);
-    id_map_release(&listed);
-}
-
 static void prune_known_logs(struct sweep *sweep)
 {
     struct text_map listed = {0};
@@ -356,26 +267,6 @@ static int close_books(struct sweep *sweep, struct output *output, enum pool_end
             return -1;
     }
     return jobs_update(sweep->store, err) < 0 ? -1 : store_commit(sweep->store, err);
-}
-
-static int write_records(struct sweep *sweep, const struct output *output,
-                         const struct sweep_result *result, struct err *err)
-{
-    known_log_refs known = {0};
-
-    /* What stopped workers have left may be all that fills the disk. */
-    if (result->end != POOL_FINISHED && tree_remove(output->staging, err) == 0)
-        directory_make(output->staging, err);
-    VEC_EACH (task, sweep->tasks)
-        if (task->held.log_address)
-            VEC_PUSH(known, &task->held);
-
-    int rc = status_write(&result->status, output->directory, sweep->options->raw_csv, err);
-
-    if (rc == 0)
-        rc = known_logs_write_manifest(&known, output->directory, err);
-    VEC_RELEASE(known);
-    return rc;
 }
 
 /* The first failure is the one to tell of. */
@@ -408,8 +299,8 @@ void sweep_run(const struct sweep_options *options, const log_list *logs, struct
         result->end = run_rounds(&sweep, output->staging, err);
     if (result->end != POOL_FAILED && close_books(&sweep, output, result->end, &failure) < 0)
         fail(result, &failure, err);
-    report(&sweep, result, err);
-    if (write_records(&sweep, output, result, &failure) < 0)
+    sweep_report(&sweep, result, err);
+    if (sweep_write_records(&sweep, output, result, &failure) < 0)
         fail(result, &failure, err);
     interrupt_defer(false);
 
@@ -418,19 +309,4 @@ void sweep_run(const struct sweep_options *options, const log_list *logs, struct
     publisher_release(&sweep.publisher);
     intern_release(&sweep.texts);
     VEC_RELEASE(sweep.tasks);
-}
-
-int sweep_list_folders(const struct sweep_result *result, struct store *store,
-                       struct folder_list *list, struct err *err)
-{
-    VEC_EACH (key, result->runs)
-        if (store_find_folder(store, *key, list, err) < 0)
-            return -1;
-    return 0;
-}
-
-void sweep_result_release(struct sweep_result *result)
-{
-    status_release(&result->status);
-    VEC_RELEASE(result->runs);
 }
