@@ -267,7 +267,7 @@ GOOGLE_FAILURES = {
     'lacks "private_key"': '{"type": "service_account", "client_email": "a", "token_uri": "URL"}',
     "not an RSA key": '{"type": "service_account", "client_email": "a", "private_key": "hush", '
     '"token_uri": "URL"}',
-    "400, invalid_grant": '{"type": "authorized_user", "refresh_token": "hush", "token_uri": "URL"}',
+    "400, invalid_grant": '{"type": "authorized_user", "refresh_token": "hush", "token_uri":"URL"}',
 }
 
 

@@ -130,7 +130,7 @@ def test_diff_compares_the_last_attempts(nightly, tmp_path):
 
 @contextmanager
 def read_only(root):
-    """Gives the words that start a command which cannot write there. Root first drops its right to."""
+    """Gives the words that start a command which cannot write there, even as root."""
     subprocess.run(["chmod", "-R", "a-w", root], check=True)
     try:
         yield ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
