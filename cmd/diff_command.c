@@ -4,6 +4,7 @@
  * same application, and the real output gains nothing but diff/. */
 #include "cmd/reports.h"
 #include "cmd/run.h"
+#include "core/base/human.h"
 #include "core/render/site.h"
 #include "scheduler/interrupt.h"
 #include "scheduler/terminal.h"
@@ -53,7 +54,7 @@ static void recall_unread(struct operand *operand, const char *profile_directory
         terminal_complain(
             "warning: the last sweep into '%s' could not read %zu log%s; see its " STATUS_TABLE
             ".csv",
-            operand->text, count, count == 1 ? "" : "s");
+            operand->text, count, plural(count));
     status_release(&status);
 }
 

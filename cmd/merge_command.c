@@ -2,6 +2,7 @@
 #include "cmd/reports.h"
 #include "cmd/run.h"
 #include "cmd/trends_report.h"
+#include "core/base/human.h"
 #include "scheduler/gather.h"
 #include "scheduler/interrupt.h"
 
@@ -29,7 +30,7 @@ static int merge(const struct settings *settings, const name_list *sources, stru
     if (rc == 0 && !apps.folders.len)
         rc = err_set(err, "there is no application to merge");
     if (rc == 0 && run_terminal(settings))
-        printf("Merged %zu application%s.\n", apps.folders.len, apps.folders.len == 1 ? "" : "s");
+        printf("Merged %zu application%s.\n", apps.folders.len, plural(apps.folders.len));
     if (rc == 0)
         rc = reports_write(settings, &apps, output, err);
     folder_list_release(&apps);

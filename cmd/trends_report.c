@@ -73,10 +73,10 @@ static void tell_counts(const struct trends *trends, size_t nnew)
     size_t nalerts = trends->alerts.len, njobs = trends->jobs.len;
 
     if (nalerts)
-        printf("\n%zu alert%s, %zu new,", nalerts, nalerts == 1 ? "" : "s", nnew);
+        printf("\n%zu alert%s, %zu new,", nalerts, plural(nalerts), nnew);
     else
         printf("\nNo alerts");
-    printf(" among %zu job%s, as of %s.\n", njobs, njobs == 1 ? "" : "s",
+    printf(" among %zu job%s, as of %s.\n", njobs, plural(njobs),
            human_time(trends->fleet.now_ms).text);
     if (trends->nyoung_jobs)
         printf("%zu %s too little history for %s times to be judged.\n", trends->nyoung_jobs,

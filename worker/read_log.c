@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/base/human.h"
 #include "core/events/digest.h"
 #include "core/input/lines.h"
 #include "core/model/finish.h"
@@ -132,7 +133,7 @@ static void describe_gaps(const struct log *log, const struct line_reader *lines
                        counts->first_app_id);
     if (malformed)
         reading_remark(reading, "skipped %" PRId64 " malformed line%s, the first at line %" PRId64,
-                       malformed, malformed == 1 ? "" : "s", counts->first_malformed_line);
+                       malformed, plural(malformed), counts->first_malformed_line);
 }
 
 enum log_outcome read_log(const struct log_job *job, struct app *app, struct reading *reading,

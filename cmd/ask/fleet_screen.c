@@ -97,7 +97,7 @@ static void add_totals(struct screen *screen, const struct fleet_view *fleet)
 
     screen_add(screen, (struct paragraph){.colour = screen->palette->bold},
                "%zu application%s, %" PRId64 " failed, %" PRId64 " unfinished", napps,
-               napps == 1 ? "" : "s", fleet->total.failed_apps, fleet->total.unfinished_apps);
+               plural(napps), fleet->total.failed_apps, fleet->total.unfinished_apps);
     if (napps)
         screen_add(screen, (struct paragraph){0},
                    "Started from %s to %s; %s of core time held, %s used",

@@ -15,4 +15,10 @@ struct human human_count(int64_t count);
 /* "2026-03-01 04:30 UTC" */
 struct human human_time(int64_t epoch_ms);
 
+/* The ending of a noun of which there are `count`. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

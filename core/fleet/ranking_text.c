@@ -10,11 +10,6 @@
 #define MAX_ERROR_CHARACTERS 200
 #define MAX_EVIDENCE_CHARACTERS 300
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void add_name(struct buf *text, const char *name)
 {
     text_add_clipped(text, str_of(name), MAX_NAME_CHARACTERS);

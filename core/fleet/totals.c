@@ -132,7 +132,7 @@ void fleet_describe(const struct app_folder *apps, size_t napps, struct buf *tex
     struct user_row total = fleet_sum_all(apps, napps);
 
     buf_printf(text, "%zu application%s, %" PRId64 " failed, %" PRId64 " unfinished.", napps,
-               napps == 1 ? "" : "s", total.failed_apps, total.unfinished_apps);
+               plural(napps), total.failed_apps, total.unfinished_apps);
     if (total.core_ms_held > 0)
         buf_printf(text, " Core time: %s held, %s used.", human_duration(total.core_ms_held).text,
                    human_duration(value_or(total.core_ms_used, 0)).text);

@@ -167,7 +167,7 @@ static void open_stage(const struct graph *graph, int64_t id)
                id, id);
     if (totals.count)
         buf_printf(graph->out, ": %s task%s, %s in all, the longest %s",
-                   human_count(totals.count).text, totals.count == 1 ? "" : "s",
+                   human_count(totals.count).text, plural(totals.count),
                    human_duration(totals.sum[TASK_DURATION_MS]).text,
                    human_duration(totals.max_duration_ms).text);
     buf_add_text(graph->out, ">;\n");

@@ -30,11 +30,6 @@ int64_t percent_of(int64_t part, int64_t whole)
     return whole > 0 ? number_round(100 * amount(part) / amount(whole)) : 0;
 }
 
-const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 const struct stage_attempt *attempt_of(const struct inquiry *inquiry,
                                        const struct stage_fact *stage)
 {

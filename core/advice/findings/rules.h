@@ -91,7 +91,5 @@ bool reads_shuffle(const struct stage_fact *stage);
 
 /* Rounded; 0 of nothing. */
 int64_t percent_of(int64_t part, int64_t whole);
-/* "s" unless `count` is 1. */
-const char *plural(int64_t count);
 
 #endif

@@ -173,7 +173,7 @@ static void add_plan_change(struct buf *out, const struct witness *stage)
     add_query(out, "In ", stage, " ");
     add_operator_change(out, scope->plan.most_telling);
     if (others > 0)
-        buf_printf(out, " and %zu more operator%s changed", others, others == 1 ? "" : "s");
+        buf_printf(out, " and %zu more operator%s changed", others, plural(others));
     buf_add_text(out, "; shuffled data went");
     add_span(out, human_bytes, scope->base.shuffle_bytes, scope->current.shuffle_bytes);
     buf_add_text(out, ", and task time");
@@ -184,7 +184,7 @@ static void add_unpaired_work(struct buf *out, const struct cause_tally *tally,
                               const struct witness *stage)
 {
     buf_printf(out, "Only the %s run has %zu stage%s that took %s, above all stage %" PRId64,
-               stage->slow_run, tally->unpaired_stages, tally->unpaired_stages == 1 ? "" : "s",
+               stage->slow_run, tally->unpaired_stages, plural(tally->unpaired_stages),
                human_duration(number_round(tally->unpaired_ms)).text, stage->slow->id);
     if (stage->slow->sql_id != NO_VALUE)
         buf_printf(out, " of SQL %" PRId64, stage->slow->sql_id);

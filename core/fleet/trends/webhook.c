@@ -1,6 +1,7 @@
 /* Slack reads `text`. A Teams workflow reads the Adaptive Card among the attachments. */
 #include "core/fleet/trends/webhook.h"
 
+#include "core/base/human.h"
 #include "core/input/remote/http.h"
 
 /* Teams refuses a message of about 28 KB, which includes what it adds itself. */
@@ -22,7 +23,7 @@ static json_t *message_of(const char *const *texts, size_t count)
     json_t *blocks = json_array();
     struct buf plain = {0};
 
-    buf_printf(&plain, "sparkprof: %zu new alert%s", count, count == 1 ? "" : "s");
+    buf_printf(&plain, "sparkprof: %zu new alert%s", count, plural(count));
     for (size_t i = 0; i < count; i++) {
         buf_add_text(&plain, "\n\n");
         add_for_slack(&plain, texts[i]);
