@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 from support.eventlog import START, EventLog, exception, node, task
 from support.program import ROOT, run
 
@@ -18,7 +20,18 @@ NAMES = [
 ]
 
 
-def test_promtool_accepts_the_metrics_of_jobs_with_hostile_names(tmp_path):
+@pytest.fixture(scope="module")
+def promtool(tmp_path_factory):
+    """Only unpacked: Debian 12 has it in the package prometheus, which would start a server."""
+    home = tmp_path_factory.mktemp("promtool")
+    offered = subprocess.check_output(["apt-cache", "pkgnames", "prom"], text=True).split()
+    package = "promtool" if "promtool" in offered else "prometheus"
+    subprocess.run(["apt-get", "download", package], cwd=home, check=True)
+    subprocess.run(["dpkg-deb", "--extract", next(home.glob("*.deb")), home], check=True)
+    return home / "usr/bin/promtool"
+
+
+def test_promtool_accepts_the_metrics_of_jobs_with_hostile_names(promtool, tmp_path):
     for number, name in enumerate(NAMES):
         log = EventLog(f"app-{number}", name, user=name, start=START + number)
         with log.query(name, node("Scan" + "x" * number), error="full"):
@@ -31,11 +44,11 @@ def test_promtool_accepts_the_metrics_of_jobs_with_hostile_names(tmp_path):
     for family in (b"sparkprof_alert{", b"sparkprof_job_cost{"):
         assert len({name for name in series if name.startswith(family)}) == len(NAMES)
 
-    subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
+    subprocess.run([promtool, "check", "metrics"], input=metrics, check=True)
 
 
-def test_promtool_accepts_the_rules_of_the_manual(tmp_path):
+def test_promtool_accepts_the_rules_of_the_manual(promtool, tmp_path):
     manual = (ROOT / "cmd/manual/trends.md").read_text()
     (rules,) = re.findall(r"```yaml\n(groups:.*?)```", manual, re.S)
     (tmp_path / "rules.yml").write_text(rules)
-    subprocess.run(["promtool", "check", "rules", tmp_path / "rules.yml"], check=True)
+    subprocess.run([promtool, "check", "rules", tmp_path / "rules.yml"], check=True)
