@@ -90,7 +90,8 @@ void database_open(struct database *db, const char *directory, const char *name,
         buf_printf(&uri, "file:/proc/self/fd/%d/%s?immutable=%d", db->directory_fd, name,
                    access == DATABASE_FROZEN);
     }
-    if (succeeds(db, sqlite3_open_v2(buf_text(&uri), &db->connection, flags, layer_for(access))))
+    if (succeeds(db, sqlite3_initialize()) &&
+        succeeds(db, sqlite3_open_v2(buf_text(&uri), &db->connection, flags, layer_for(access))))
         sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
     buf_release(&uri);
 }
