@@ -116,7 +116,7 @@ static void describe_bar(const struct row *row, const struct bar *bar)
 static void label_bar(const struct row *row, const struct subject *subject, double left,
                       double right)
 {
-    char number[NUMBER_TEXT_MAX];
+    char number[NUMBER_TEXT_MAX] = "";
     const char *id = text_or(subject->wait, number);
     int digits = (int)(subject->wait ? strlen(id) : (size_t)(int_format(number, subject->id) - id));
     int room = row->layout.zoomable ? ZOOMABLE_LABEL_CHARACTERS
