@@ -68,7 +68,7 @@ int remote_output_run(struct settings *settings)
 
     char *address = upload_address(settings->output_directory, PROFILE_DIRECTORY);
     char *shown = address_shown(address);
-    char *scratch = path_join(text_or(getenv("TMPDIR"), "/tmp"), "sparkprof-XXXXXX");
+    char *scratch = path_join(path_for_temporaries(P_tmpdir), "sparkprof-XXXXXX");
     int status;
 
     if (upload_try(address, &err) < 0) {

@@ -106,10 +106,9 @@ int output_open(struct output *output, const char *directory, struct err *err)
 
 int output_open_for_report(struct output *output, const char *directory, struct err *err)
 {
-    *output =
-        (struct output){.directory = directory ? xstrdup(directory)
-                                               : path_join(text_or(getenv("TMPDIR"), P_tmpdir),
-                                                           "sparkprof-XXXXXX")};
+    *output = (struct output){
+        .directory = directory ? xstrdup(directory)
+                               : path_join(path_for_temporaries(P_tmpdir), "sparkprof-XXXXXX")};
     if (!directory && !mkdtemp(output->directory))
         return err_errno(err, "cannot create '%s'", output->directory);
     output->is_temporary = !directory;

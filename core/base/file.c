@@ -30,6 +30,13 @@ const char *path_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *path_for_temporaries(const char *fallback)
+{
+    const char *chosen = getenv("TMPDIR");
+
+    return chosen && *chosen ? chosen : fallback;
+}
+
 bool path_exists(const char *path)
 {
     return access(path, F_OK) == 0;

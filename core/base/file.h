@@ -9,6 +9,8 @@
 char *path_join(const char *directory, const char *name);
 /* The part after the last slash. */
 const char *path_base_name(const char *path);
+/* $TMPDIR, unless it is unset or empty. */
+const char *path_for_temporaries(const char *fallback);
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 

@@ -78,9 +78,7 @@ static void trim_every(suseconds_t microseconds)
 
 static void open_file(void)
 {
-    const char *folder = getenv("TMPDIR");
-
-    spill.fd = open(folder && *folder ? folder : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    spill.fd = open(path_for_temporaries("/var/tmp"), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (spill.fd < 0)
         return;
 
