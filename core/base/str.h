@@ -32,7 +32,7 @@ static inline bool str_equal(struct str a, struct str b)
 
 static inline bool str_is(struct str slice, const char *text)
 {
-    return str_equal(slice, str_of(text));
+    return text ? str_equal(slice, (struct str){text, strlen(text)}) : !slice.len;
 }
 
 static inline bool str_starts_caseless(struct str slice, const char *prefix)

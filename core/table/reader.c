@@ -192,12 +192,10 @@ static int next_cells(struct csv_reader *in, bool raw, struct err *err)
 
 static size_t find_cell(const struct csv_reader *in, const char *name, size_t likeliest)
 {
-    struct str wanted = {name, strlen(name)};
-
-    if (likeliest < in->cells.len && str_equal(in->cells.items[likeliest], wanted))
+    if (likeliest < in->cells.len && str_is(in->cells.items[likeliest], name))
         return likeliest;
     for (size_t i = 0; i < in->cells.len; i++)
-        if (str_equal(in->cells.items[i], wanted))
+        if (str_is(in->cells.items[i], name))
             return i;
     return NO_CELL;
 }
