@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark import ordering
+from benchmark.history import add_history
 from benchmark.inputs import Inputs
 from benchmark.timing import Cost, Timer, Words
 
@@ -14,6 +15,7 @@ FLEET_WORKERS = "2"
 GROWTH = 10
 LARGE_FLEET = 12_000
 HISTORY = 20_000
+TREND_JOBS, TREND_NIGHTS = 2000, 50
 STREAM_BATCHES = (20_000, 1_000_000)
 PROJECTED_CORES = 16
 STAGE_TASKS = 2_000_000
@@ -181,6 +183,16 @@ def night(bench: Bench) -> None:
     row(name, *figures(after), "an empty output", seconds(before.wall_s), f"{ratio:.2f} x")
 
 
+def trends(bench: Bench) -> None:
+    timer, history = bench.timer, bench.timer.scratch / "long-history"
+    timer.once(bench.sparkprof(min(bench.inputs.fleet().iterdir()), out=history))
+    add_history(next(history.glob("*/facts.db")), TREND_JOBS, TREND_NIGHTS)
+    judge: Words = [bench.program, "trends", "-o", timer.out, history]
+    name = f"`trends` on {TREND_JOBS * TREND_NIGHTS:,} runs of {TREND_JOBS:,} jobs"
+    comparison_header()
+    compared(bench, name, "a sweep of 1,000 logs", bench.sparkprof(bench.inputs.fleet()), judge)
+
+
 def stream(bench: Bench) -> None:
     header("Micro-batches", "Wall", "CPU", "Peak")
     for batches in STREAM_BATCHES:
@@ -201,4 +213,6 @@ def order(bench: Bench) -> None:
         row(f"`{log.name}`", f"{share:.1%}", f"{gain:.1f} x")
 
 
-SUITES = {suite.__name__: suite for suite in (speed, codecs, growth, fleets, night, stream, order)}
+SUITES = {
+    suite.__name__: suite for suite in (speed, codecs, growth, fleets, night, trends, stream, order)
+}
