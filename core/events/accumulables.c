@@ -122,22 +122,38 @@ HOT bool take_repeated(struct cursor *c, struct str text)
     return true;
 }
 
+HOT struct update_column *take_opening(struct cursor *c, struct update_column *column)
+{
+    return column && take_repeated(c, column->opening) ? column : NULL;
+}
+
+/* Tasks list their accumulators in the same order, so the id need not be read to find the column,
+ * and the processor can fetch that while it is still busy with the entry before. */
+HOT struct update_column *take_known_opening(struct cursor *c, struct event_reader *reader)
+{
+    uint16_t *slot = &reader->slots_after[reader->last_slot];
+    struct update_column *column = take_opening(c, reader->columns[*slot]);
+    struct cursor ahead = *c;
+    int64_t id;
+
+    if (UNLIKELY(!column) && cursor_take(&ahead, "{\"ID\":")) {
+        scan_digits(ahead.at, &id);
+        *slot = (uint16_t)(column_slot(reader, id) - reader->columns);
+        column = take_opening(c, reader->columns[*slot]);
+    }
+    reader->last_slot = *slot;
+    return column;
+}
+
 /* The tasks of a stage list the same accumulators, and an entry differs from the last one with its
  * id only in the two figures. Comparing the rest is much faster than reading it. */
 HOT bool add_update(struct cursor *c, struct event_reader *reader)
 {
     const char *start = c->at;
-    struct task_update update = {0};
-    int64_t id;
+    struct task_update update = {.column = take_known_opening(c, reader)};
 
-    if (LIKELY(cursor_take(c, "{\"ID\":"))) {
-        scan_digits(c->at, &id);
-        update.column = *column_slot(reader, id);
-        c->at = start;
-    }
-    if (LIKELY(update.column && take_repeated(c, update.column->opening) &&
-               read_value(c, &update.value) && cursor_take(c, VALUE_KEY) && skip_value(c) &&
-               take_repeated(c, update.column->closing))) {
+    if (LIKELY(update.column && read_value(c, &update.value) && cursor_take(c, VALUE_KEY) &&
+               skip_value(c) && take_repeated(c, update.column->closing))) {
         VEC_PUSH(reader->updates, update);
         return true;
     }

@@ -26,6 +26,8 @@ static void begin_batch(void *state, struct arena *room)
     reader->room = room;
     memset((void *)reader->columns, 0, sizeof reader->columns);
     memset((void *)reader->groups, 0, sizeof reader->groups);
+    memset(reader->slots_after, 0, sizeof reader->slots_after);
+    reader->last_slot = 0;
 }
 
 static void *digest_event(void *state, struct str line, bool lasts)

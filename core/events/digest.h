@@ -38,6 +38,8 @@ struct event_reader {
     /* Those in `room` that were last used, by the low bits of the accumulator's or stage's id. */
     struct update_column *columns[COLUMN_SLOTS];
     struct task_group *groups[GROUP_SLOTS];
+    /* For each of `columns`, which one came next the last time. */
+    uint16_t slots_after[COLUMN_SLOTS], last_slot;
 };
 
 struct digester event_digester(const struct scanner *scanner);
