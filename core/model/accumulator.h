@@ -17,7 +17,7 @@ struct accumulator {
     const char *name;                 /* in today's spelling; "N/A" if it has none */
     struct stage_accumulator *stages; /* linked by `next_stage` */
     uint32_t serial;                  /* how many were known before it */
-    int places;                       /* 0 or ACCUMULATOR_PLACES */
+    uint8_t places;                   /* 0 or ACCUMULATOR_PLACES */
     bool combines_by_max;             /* its total is its maximum */
     bool is_gpu_metric;               /* one of the RAPIDS plugin's task metrics */
     bool is_semaphore_wait;
