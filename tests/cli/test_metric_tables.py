@@ -1,5 +1,7 @@
 """Upstream's tables of figures, on logs whose right answers are plain to see."""
 
+import random
+
 from support.eventlog import EventLog, metric, node, task
 from support.program import run
 
@@ -48,6 +50,18 @@ def test_an_accumulator_in_two_stages_has_its_own_total_in_each(tmp_path):
     assert by_stage == [["1", "2", "1000", "1003"], ["4", "5", "7", "11"]]
     overall = result.row("app-1/sql_plan_metrics_for_application")
     assert cells(overall, *figures, "stageIds") == ["1", "4", "1000", "1014", "0,1"]
+
+
+def test_tasks_may_list_any_of_the_accumulators_in_any_order(tmp_path):
+    ids, chance = [1, 2, 3, 10, 12, 2049, 4097], random.Random(1)  # three share their low bits
+    orders = [chance.sample(ids, chance.randint(1, len(ids))) for _ in range(40)]
+    updates = [{(n, "rows"): chance.randrange(1000) for n in order} for order in orders * 3]
+    log = EventLog()
+    log.job([task(1, accums=accums) for accums in updates])
+    rows = profile(tmp_path, log).table("app-1/stage_level_all_metrics")
+    assert {int(row["accumulatorId"]): int(row["total"]) for row in rows} == {
+        n: sum(accums.get((n, "rows"), 0) for accums in updates) for n in ids
+    }
 
 
 def test_a_fraction_widens_the_values_before_it(tmp_path):
