@@ -21,7 +21,7 @@
 /* What may be resident: a floor, and a share of the file, since scattered reads need more. */
 #define RESIDENT_FLOOR ((size_t)16 * MIB)
 #define RESIDENT_SHARE 256
-#define TRIM_INTERVAL_US 1000
+#define TRIM_INTERVAL_US 250
 
 struct header {
     size_t units;
@@ -56,24 +56,30 @@ static size_t resident_file_bytes(void)
     return pages * (size_t)getpagesize();
 }
 
+/* It fires once, so that the work goes on however long a trim takes. 0 stops it. */
+static void set_timer(int timer, suseconds_t microseconds)
+{
+    setitimer(timer, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
+}
+
 static void trim(int signal_number)
 {
     size_t used = spill.used_bytes;
     int interrupted_errno = errno;
 
-    (void)signal_number;
-    if (spill.is_on && resident_file_bytes() > RESIDENT_FLOOR + used / RESIDENT_SHARE)
+    if (!spill.is_on)
+        return;
+    if (resident_file_bytes() > RESIDENT_FLOOR + used / RESIDENT_SHARE)
         madvise(spill.base, used, MADV_DONTNEED); /* of a shared mapping, this loses nothing */
+    set_timer(signal_number == SIGPROF ? ITIMER_PROF : ITIMER_REAL, TRIM_INTERVAL_US);
     errno = interrupted_errno;
 }
 
-/* By CPU time, since on a busy machine a watching thread falls behind those that touch pages. */
-static void trim_every(suseconds_t microseconds)
+/* By a signal, since on a busy machine a watching thread falls behind those that touch pages. */
+static void start_trimming(int timer, int signal_number)
 {
-    struct timeval interval = {.tv_usec = microseconds};
-
-    sigaction(SIGPROF, &(struct sigaction){.sa_handler = trim, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_PROF, &(struct itimerval){interval, interval}, NULL);
+    sigaction(signal_number, &(struct sigaction){.sa_handler = trim, .sa_flags = SA_RESTART}, NULL);
+    set_timer(timer, TRIM_INTERVAL_US);
 }
 
 static void open_file(void)
@@ -112,15 +118,26 @@ void spill_start(void)
     if (spill.base) {
         spill.statm_fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
         spill.is_on = true;
-        trim_every(TRIM_INTERVAL_US);
+        start_trimming(ITIMER_PROF, SIGPROF); /* it rests while the log is waited for */
     }
     pthread_mutex_unlock(&spill.lock);
+}
+
+/* What is read ahead is mapped in large pieces, too fast for a timer of CPU time, which fires only
+ * at the kernel's ticks. */
+void spill_read_ahead(void)
+{
+    if (!spill.is_on)
+        return;
+    start_trimming(ITIMER_REAL, SIGALRM);
+    madvise(spill.base, MAPPING_BYTES, MADV_NORMAL);
 }
 
 void spill_stop(void)
 {
     if (atomic_exchange(&spill.is_on, false)) {
-        trim_every(0);
+        set_timer(ITIMER_PROF, 0);
+        set_timer(ITIMER_REAL, 0);
         close(spill.statm_fd);
     }
     pthread_mutex_lock(&spill.lock);

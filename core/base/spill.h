@@ -12,9 +12,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Both are for the main thread, and may be repeated. After the stop, the file goes with its last
- * block. */
+/* These three are for the main thread, and may be repeated. After the stop, the file goes with its
+ * last block. */
 void spill_start(void);
+/* For walks over the whole model, which would wait for the disk at every page that has left the
+ * cache. Until the stop, a frequent signal cuts short any sleep or poll of the main thread. */
+void spill_read_ahead(void);
 void spill_stop(void);
 
 /* A block that is not cleared. NULL if it is to come from the heap. */

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "core/base/spill.h"
+
 /* Jobs, stages and queries all begin with their id. */
 _Static_assert(offsetof(struct job, id) == 0 && offsetof(struct stage, id) == 0 &&
                    offsetof(struct query, id) == 0,
@@ -84,6 +86,7 @@ static void settle_identity(struct app *app)
 
 void app_finish(struct app *app)
 {
+    spill_read_ahead();
     VEC_SORT(app->resource_profiles, compare_profiles);
     VEC_SORT(app->jobs, compare_leading_ids);
     VEC_SORT(app->stages, compare_leading_ids);
