@@ -57,9 +57,10 @@ static size_t resident_file_bytes(void)
 }
 
 /* It fires once, so that the work goes on however long a trim takes. 0 stops it. */
-static void set_timer(int timer, suseconds_t microseconds)
+static void set_timer(int signal_number, suseconds_t microseconds)
 {
-    setitimer(timer, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
+    setitimer(signal_number == SIGPROF ? ITIMER_PROF : ITIMER_REAL,
+              &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
 }
 
 static void trim(int signal_number)
@@ -71,15 +72,15 @@ static void trim(int signal_number)
         return;
     if (resident_file_bytes() > RESIDENT_FLOOR + used / RESIDENT_SHARE)
         madvise(spill.base, used, MADV_DONTNEED); /* of a shared mapping, this loses nothing */
-    set_timer(signal_number == SIGPROF ? ITIMER_PROF : ITIMER_REAL, TRIM_INTERVAL_US);
+    set_timer(signal_number, TRIM_INTERVAL_US);
     errno = interrupted_errno;
 }
 
 /* By a signal, since on a busy machine a watching thread falls behind those that touch pages. */
-static void start_trimming(int timer, int signal_number)
+static void start_trimming(int signal_number)
 {
     sigaction(signal_number, &(struct sigaction){.sa_handler = trim, .sa_flags = SA_RESTART}, NULL);
-    set_timer(timer, TRIM_INTERVAL_US);
+    set_timer(signal_number, TRIM_INTERVAL_US);
 }
 
 static void open_file(void)
@@ -118,7 +119,7 @@ void spill_start(void)
     if (spill.base) {
         spill.statm_fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
         spill.is_on = true;
-        start_trimming(ITIMER_PROF, SIGPROF); /* it rests while the log is waited for */
+        start_trimming(SIGPROF); /* its timer rests while the log is waited for */
     }
     pthread_mutex_unlock(&spill.lock);
 }
@@ -129,15 +130,15 @@ void spill_read_ahead(void)
 {
     if (!spill.is_on)
         return;
-    start_trimming(ITIMER_REAL, SIGALRM);
+    start_trimming(SIGALRM);
     madvise(spill.base, MAPPING_BYTES, MADV_NORMAL);
 }
 
 void spill_stop(void)
 {
     if (atomic_exchange(&spill.is_on, false)) {
-        set_timer(ITIMER_PROF, 0);
-        set_timer(ITIMER_REAL, 0);
+        set_timer(SIGPROF, 0);
+        set_timer(SIGALRM, 0);
         close(spill.statm_fd);
     }
     pthread_mutex_lock(&spill.lock);
