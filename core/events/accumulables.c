@@ -80,9 +80,9 @@ static bool skip_total(struct cursor *c, struct raw_entry *entry)
 JSON_OBJECT(read_task_entry, struct raw_entry, TASK_ENTRY_FIELDS)
 JSON_OBJECT(read_stage_entry, struct raw_entry, STAGE_ENTRY_FIELDS)
 
-static struct update_column **column_slot(struct event_reader *reader, int64_t id)
+static uint16_t column_slot(int64_t id)
 {
-    return &reader->columns[(uint64_t)id % COLUMN_SLOTS];
+    return (uint64_t)id % COLUMN_SLOTS;
 }
 
 /* A comparison may run past the line's end, so it is no longer than the padding. */
@@ -108,7 +108,7 @@ __attribute__((noinline)) static bool add_new_update(struct cursor *c, struct ev
     if (can_be_repeated(&raw, str_between(start, c->at))) {
         column->opening = kept(reader, str_between(start, raw.update_start));
         column->closing = kept(reader, str_between(raw.total_end, c->at));
-        *column_slot(reader, raw.id) = column;
+        reader->columns[column_slot(raw.id)] = column;
     }
     VEC_PUSH(reader->updates, (struct task_update){column, raw.value});
     return true;
@@ -138,7 +138,7 @@ HOT struct update_column *take_known_opening(struct cursor *c, struct event_read
 
     if (UNLIKELY(!column) && cursor_take(&ahead, "{\"ID\":")) {
         scan_digits(ahead.at, &id);
-        *slot = (uint16_t)(column_slot(reader, id) - reader->columns);
+        *slot = column_slot(id);
         column = take_opening(c, reader->columns[*slot]);
     }
     reader->last_slot = *slot;
@@ -177,7 +177,7 @@ static struct update_column *begin_column(struct event_reader *reader,
     if (column->group) {
         column = arena_copy(reader->room, column, sizeof *column);
         if (column->opening.at)
-            *column_slot(reader, column->id) = column;
+            reader->columns[column_slot(column->id)] = column;
     }
     column->group = group;
     column->places = update->value.places;
